@@ -1,0 +1,1 @@
+"""Bins from scratch, refinement and bin quality."""

@@ -1,0 +1,58 @@
+"""The `mglex` command, and the one place where errors become messages."""
+
+import os
+import signal
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+
+from mglex_core import api
+from mglex_core.cli.display import one_line, showing_notes
+from mglex_core.cli.parser import make_suite_parser, make_tool_parser
+from mglex_core.errors import InputError, UsageError
+from mglex_core.parallel import DEFAULT_THREADS
+
+BAD_DATA, BAD_USAGE, INTERRUPTED = 1, 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        arguments = sys.argv[1:]
+        _prepare_process(arguments)
+    name = "mglex"
+    try:
+        tool = make_suite_parser().parse_args(arguments[:1] or ["--help"]).tool
+        name = f"mglex {tool}"
+        options = vars(make_tool_parser(tool).parse_args(arguments[1:]))
+        with showing_notes(name, options.pop("quiet")):
+            getattr(api, tool)(**options)
+    except UsageError as error:
+        return _fail(name, f"{error}; see `{name} --help`", BAD_USAGE)
+    except InputError as error:
+        return _fail(name, str(error), BAD_DATA)
+    except OSError as error:
+        place = f"{error.filename}: " if isinstance(error.filename, str) else ""
+        return _fail(name, f"{place}{error.strerror or error}; check the path and its permissions", BAD_DATA)
+    except MemoryError:
+        return _fail(name, "out of memory; give the job more", BAD_DATA)
+    except KeyboardInterrupt:
+        return _fail(name, "interrupted; nothing was written", INTERRUPTED)
+    return 0
+
+
+def _fail(name: str, message: str, status: int) -> int:
+    print(one_line(f"{name}: error: {message}"), file=sys.stderr)
+    return status
+
+
+def _prepare_process(arguments: Sequence[str]) -> None:
+    """Libraries size their thread pools on import, which is before a tool's parser exists."""
+    early = ArgumentParser(add_help=False, allow_abbrev=False)
+    early.add_argument("--threads", nargs="?", default="")
+    threads = early.parse_known_args(arguments)[0].threads or ""
+    usable = threads.isdecimal() and int(threads) > 0
+    os.environ["POLARS_MAX_THREADS"] = str(min(int(threads), DEFAULT_THREADS) if usable else DEFAULT_THREADS)
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = "1"
+    # A scheduler ends a job with SIGTERM; clean up as for Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)

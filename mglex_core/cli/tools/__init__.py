@@ -1,0 +1,1 @@
+"""One module a tool: its `DESCRIPTION`, its `EXAMPLE` and `add_options`."""

@@ -1,0 +1,1 @@
+"""Evidence about contigs, computed from sequences, alignments and annotations."""

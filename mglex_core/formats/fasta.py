@@ -1,0 +1,89 @@
+"""FASTA files of nucleotide sequences."""
+
+from collections.abc import Iterator
+
+from mglex_core.errors import InputError, StrPath
+from mglex_core.formats.text import read_blocks
+from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_CONTIGS, check_limit
+from mglex_core.records.contigs import Sequences
+
+_WHITE_SPACE = b" \t\n\r\v\f"
+_BASES = b"ACGTURYSWKMBDHVNX-"
+_KEEP_BASES = bytes(byte if byte in _BASES + _BASES.lower() else 0 for byte in range(256))
+
+
+def read_fasta(path: StrPath) -> Iterator[Sequences]:
+    """The records in batches of a few megabases. An empty file has none."""
+    seen: set[str] = set()
+    for records in _whole_records(path):
+        batch = Sequences([], [], [])
+        for record in records:
+            header_bytes, _, body = record.partition(b"\n")
+            header = header_bytes.decode().strip()
+            if not header:
+                raise _error(path, len(seen), 0, "the record has no name", "give it one after the '>'")
+            name = header.split(maxsplit=1)[0]
+            if name in seen:
+                raise _error(
+                    path, len(seen), 0, f"the name {name!r} occurs twice", "give each record its own"
+                )
+            bases = body.translate(_KEEP_BASES, _WHITE_SPACE)
+            if b"\0" in bases:
+                raise _not_a_base(path, len(seen), name, body)
+            seen.add(name)
+            batch.names.append(name)
+            batch.headers.append(header)
+            batch.bases.append(bases)
+        check_limit(len(seen), MAX_CONTIGS, "sequences", path)
+        yield batch
+
+
+def _whole_records(path: StrPath) -> Iterator[list[bytes]]:
+    """Lists of records, each without its leading '>'."""
+    unfinished: list[bytes] = []
+    for text in read_blocks(path, MAX_CONTIG_LENGTH):
+        if not unfinished:
+            text = text.lstrip()
+            if not text:
+                continue
+            if not text.startswith(">"):
+                raise InputError("the file does not start with '>'", "give the sequences as FASTA", path, 1)
+        first, *records = _split_records(text.encode())
+        if unfinished or first:
+            unfinished.append(first)
+        if records:
+            finished = [b"".join(unfinished)] if unfinished else []
+            unfinished = [records.pop()]
+            if finished or records:
+                yield finished + records
+        check_limit(sum(map(len, unfinished)), MAX_CONTIG_LENGTH, "bases in one sequence", path)
+    if unfinished:
+        yield [b"".join(unfinished)]
+
+
+def _split_records(block: bytes) -> list[bytes]:
+    # Searching for one rare byte is several times faster than splitting at b"\n>".
+    parts, start, mark = [], 0, block.find(b">")
+    while mark >= 0:
+        if mark == 0 or block[mark - 1] == ord("\n"):
+            parts.append(block[start:mark])
+            start = mark + 1
+        mark = block.find(b">", mark + 1)
+    return [*parts, block[start:]]
+
+
+def _not_a_base(path: StrPath, record: int, name: str, body: bytes) -> InputError:
+    place = body.translate(
+        bytes(byte if byte in _WHITE_SPACE else _KEEP_BASES[byte] for byte in range(256))
+    ).index(0)
+    letter = body[place:].decode(errors="replace")[0]
+    problem = f"{letter!r} in {name!r} is not a base"
+    return _error(path, record, 1 + body.count(b"\n", 0, place), problem, "give nucleotide sequences")
+
+
+def _error(path: StrPath, record: int, lines_below: int, problem: str, remedy: str) -> InputError:
+    """Lines are counted only now, by reading the file again."""
+    lines = (line for block in read_blocks(path, MAX_CONTIG_LENGTH) for line in block[:-1].split("\n"))
+    headers = (number for number, line in enumerate(lines, 1) if line.lstrip().startswith(">"))
+    line = next(number for index, number in enumerate(headers) if index == record)
+    return InputError(problem, remedy, path, line + lines_below)

@@ -1,0 +1,1 @@
+"""The submodels, their aggregate, and what follows from its likelihoods."""

@@ -1,0 +1,1 @@
+"""Per-read calls, the Dirichlet process search and the bipolar test."""

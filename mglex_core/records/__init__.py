@@ -1,0 +1,1 @@
+"""The small typed records that every other part passes around."""
