@@ -1,0 +1,74 @@
+"""The table of marker genes."""
+
+import numpy as np
+import polars as pl
+
+from mglex_core.errors import StrPath
+from mglex_core.formats.tables import Rows, Table, write_table
+from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_MARKERS, check_limit
+from mglex_core.records.arrays import Integers
+from mglex_core.records.markers import Markers
+
+_REMEDY = "give a table made by `mglex markers`"
+
+
+def read_markers(path: StrPath) -> Markers:
+    """The last three columns are optional: without them each row is a whole gene, of the markers named."""
+    table = Table(path)
+    contig, marker, start, end, strand, score = (
+        table.require(name, _REMEDY) for name in ("contig", "marker", "start", "end", "strand", "score")
+    )
+    rows = table.read()
+    rows = rows.filter(rows.cells.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy())
+    strands, names = rows.text(strand), rows.names(marker)
+    if (unknown := ~strands.is_in(["+", "-"])).any():
+        row = unknown.arg_true()[0]
+        raise rows.error(row, f"the strand is {strands[row][:40]!r}", "it must be + or -")
+    if table.find("profile_start", "profile_end") is None:
+        parts = np.ones((2, len(rows)), np.int64)
+    else:
+        parts = _spans(rows, table.require("profile_start", _REMEDY), table.require("profile_end", _REMEDY))
+    starts, ends = _spans(rows, start, end)
+    return Markers(
+        _set_size(rows, table.find("set_size"), names.n_unique()),
+        rows.names(contig).to_list(),
+        names.to_list(),
+        starts,
+        ends,
+        (strands == "+").to_numpy(),
+        rows.numbers([score], "score", -1e9, 1e9)[:, 0],
+        *parts,
+    )
+
+
+def write_markers(path: StrPath, markers: Markers) -> None:
+    columns = {
+        "contig": pl.Series(markers.contigs, dtype=pl.String),
+        "marker": pl.Series(markers.markers, dtype=pl.String),
+        "start": markers.starts,
+        "end": markers.ends,
+        "strand": pl.Series(np.where(markers.forward, "+", "-").tolist(), dtype=pl.String),
+        "score": markers.scores,
+        "profile_start": markers.profile_starts,
+        "profile_end": markers.profile_ends,
+        "set_size": np.full(len(markers.contigs), markers.set_size),
+    }
+    write_table(path, pl.DataFrame(columns), decimals=1)
+
+
+def _spans(rows: Rows, start: int, end: int) -> Integers:
+    spans = rows.integers([start, end], "position", 1, MAX_CONTIG_LENGTH).T
+    if (backward := spans[0] > spans[1]).any():
+        raise rows.error(int(backward.argmax()), "the start is past the end", "put the lower position first")
+    return spans
+
+
+def _set_size(rows: Rows, column: int | None, named: int) -> int:
+    check_limit(named, MAX_MARKERS, "markers", rows.path)
+    if column is None or not len(rows):
+        return named
+    sizes = rows.integers([column], "set_size", 1, MAX_MARKERS)[:, 0]
+    if (differs := sizes != sizes[0]).any() or sizes[0] < named:
+        problem = "the rows come from different marker sets"
+        raise rows.error(int(differs.argmax()), problem, "search all contigs with one set")
+    return int(sizes[0])
