@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from mglex_core.errors import InputError, StrPath
 from mglex_core.formats.text import read_blocks
 from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_CONTIGS, check_limit
+from mglex_core.records.arrays import Integers
 from mglex_core.records.contigs import Sequences
 
 _WHITE_SPACE = b" \t\n\r\v\f"
@@ -36,6 +39,15 @@ def read_fasta(path: StrPath) -> Iterator[Sequences]:
             batch.bases.append(bases)
         check_limit(len(seen), MAX_CONTIGS, "sequences", path)
         yield batch
+
+
+def read_lengths(path: StrPath) -> tuple[list[str], Integers]:
+    """The name and length of each record."""
+    names, lengths = [], [np.zeros(0, np.int64)]
+    for batch in read_fasta(path):
+        names += batch.names
+        lengths.append(batch.lengths.astype(np.int64))
+    return names, np.concatenate(lengths)
 
 
 def _whole_records(path: StrPath) -> Iterator[list[bytes]]:

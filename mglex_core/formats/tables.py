@@ -127,6 +127,11 @@ class Table:
                 return self.labels.index(name)
         return None
 
+    def find_loosely(self, *names: str) -> int | None:
+        """Like `find`, for names of letters only: `contigid` finds `Contig ID` and `contig_id`."""
+        plain = {re.sub(r"[ _.-]", "", label): label for label in self.labels}
+        return self.find(*(plain[name] for name in names if name in plain))
+
     def require(self, name: str, remedy: str) -> int:
         column = self.find(name)
         if column is None:
@@ -187,9 +192,11 @@ def write_table(
     *,
     header: bool = True,
     decimals: int | None = None,
+    preamble: Sequence[str] = (),
 ) -> None:
     """Write one frame, or at least one in a row, as tab-separated text. Nulls become empty cells."""
     with open_output(path) as handle:
+        handle.write("".join(f"{line}\n" for line in preamble).encode())
         for block in [blocks] if isinstance(blocks, pl.DataFrame) else blocks:
             if header:
                 names = pl.DataFrame({"name": block.columns}).select(_quoted(pl.col("name")))

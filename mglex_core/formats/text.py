@@ -49,6 +49,15 @@ def read_blocks(path: StrPath, longest_line: int) -> Iterator[str]:
             yield block if block.endswith("\n") else block + "\n"
 
 
+def first_character(path: StrPath) -> str:
+    """The first that is not white space; empty text if there is none."""
+    with open_text(path) as handle:
+        while piece := handle.read(4096):
+            if piece.strip():
+                return piece.lstrip()[0]
+    return ""
+
+
 def open_output(path: StrPath) -> BinaryIO:
     """A new file, compressed if its name ends in `.gz`."""
     if Path(path).suffix == ".gz":

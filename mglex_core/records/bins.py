@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from mglex_core.records.arrays import Floats, Integers
 
 UNBINNED = "unbinned"
@@ -19,3 +21,29 @@ class Bins:
     probabilities: Floats | None = None
     lengths: Integers | None = None
     reasons: list[str] | None = None  # why a contig is unbinned; empty text for the others
+
+    @property
+    def is_soft(self) -> bool:
+        """Whether the probabilities share contigs out, or only say how sure each assignment is."""
+        return self.probabilities is not None and self.reasons is None
+
+    def take(self, rows: Integers) -> "Bins":
+        places = rows.tolist()
+        return Bins(
+            [self.contigs[row] for row in places],
+            [self.bins[row] for row in places],
+            None if self.probabilities is None else self.probabilities[rows],
+            None if self.lengths is None else self.lengths[rows],
+            None if self.reasons is None else [self.reasons[row] for row in places],
+        )
+
+    def hard(self) -> "Bins":
+        """One row a contig: its most probable, which may be `UNBINNED`. A tie goes to the first name."""
+        if self.probabilities is None:
+            return self
+        ranks = list(zip((-self.probabilities).tolist(), self.bins, strict=True))
+        best: dict[str, int] = {}
+        for row, contig in enumerate(self.contigs):
+            if ranks[row] < ranks[best.setdefault(contig, row)]:
+                best[contig] = row
+        return self.take(np.fromiter(best.values(), np.int64, len(best)))
