@@ -1,0 +1,1 @@
+"""Communities with known genomes: their sequences, abundances, contigs, depths and reads."""
