@@ -1,0 +1,46 @@
+from argparse import ArgumentParser
+
+from mglex_core.records.calls import HYDROXYMETHYL_CHOICES
+
+DESCRIPTION = """List the CpG methylation calls of each sequenced fragment, or its alleles at known variants.
+Mates are joined and the two strands are pooled. The alignments may be in any order."""
+EXAMPLE = "mglex calls --alignments methylation.bam --output calls.tsv"
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--alignments", metavar="BAM", help="BAM, SAM or CRAM, or text from Bismark's methylation extractor"
+    )
+    parser.add_argument("--output", metavar="TSV", help="the table of calls")
+    parser.add_argument("--regions", metavar="BED", help="keep only the calls in these regions")
+    parser.add_argument(
+        "--sites", metavar="VCF", help="call alleles at these variants, not methylation: 0 is REF, 1 is ALT"
+    )
+    add_call_options(parser)
+
+
+def add_call_options(parser: ArgumentParser) -> None:
+    """One option for each field of `CallOptions`."""
+    add = parser.add_argument_group("from alignments to calls").add_argument
+    add(
+        "--reference",
+        metavar="FASTA",
+        help="the genome; needed for CRAM, extractor text, and bisulfite reads without XM tags",
+    )
+    add("--mask", metavar="VCF", help="leave out CpGs that these variants change, as C/T variants do")
+    add("--min-mapq", type=int, metavar="Q", help="the lowest mapping quality")
+    add("--min-base-quality", type=int, metavar="Q", help="the lowest base quality; not for MM/ML calls")
+    add("--keep-duplicates", action="store_true", help="use reads that are flagged as duplicates")
+    add("--trim-start", type=int, metavar="N", help="bases to ignore at each read's 5' end")
+    add("--trim-end", type=int, metavar="N", help="bases to ignore at each read's 3' end")
+    add("--trim-start-r2", type=int, metavar="N", help="in place of --trim-start for read 2")
+    add("--trim-end-r2", type=int, metavar="N", help="in place of --trim-end for read 2")
+
+    add = parser.add_argument_group("Nanopore and PacBio reads (MM and ML tags)").add_argument
+    add("--min-confidence", type=float, metavar="P", help="the lowest probability of the state called")
+    add("--hydroxymethyl", choices=HYDROXYMETHYL_CHOICES, help="what 5hmC counts as")
+    add(
+        "--unlisted-unknown",
+        action="store_true",
+        help="for old files whose MM tags have neither '?' nor '.': unlisted bases get no call",
+    )

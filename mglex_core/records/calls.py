@@ -1,0 +1,104 @@
+"""Binary calls of sequenced fragments, and the regions and options that select them."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from mglex_core.errors import StrPath, check_choice, check_range
+from mglex_core.records.arrays import Bytes, Integers
+
+MAX_POSITION = 2**31 - 1  # as in BAM
+NO_HAPLOTYPE = 0
+HYDROXYMETHYL_CHOICES = ("missing", "methylated", "unmethylated")
+
+
+@dataclass(frozen=True)
+class Calls:
+    """One or more fragments of one chromosome, each with at least one call.
+
+    In a stream of these, each chromosome's blocks are consecutive and fragments are in order of their first
+    site, within and across blocks. So no later fragment has a site before `first_sites[-1]`. Where blocks end
+    is arbitrary. Chromosomes come in the input's own order, which `natural_order` can make uniform.
+    """
+
+    chrom: str
+    offsets: Integers  # int64, from 0: fragment i has the sites and calls offsets[i]:offsets[i + 1]
+    sites: Integers  # int32, 0-based, rising within a fragment; a CpG is at its forward-strand C
+    calls: Bytes  # 1 is methylated or the alternative allele
+    haplotypes: Integers  # int32, one a fragment
+    packed_names: Bytes  # each name and a line feed; empty if the stream was asked for no names
+
+    def __len__(self) -> int:
+        return len(self.haplotypes)
+
+    @property
+    def first_sites(self) -> Integers:
+        return self.sites[self.offsets[:-1]]
+
+    @property
+    def last_sites(self) -> Integers:
+        return self.sites[self.offsets[1:] - 1]
+
+    def names(self) -> list[str]:
+        return self.packed_names.tobytes().decode(errors="replace").split("\n")[:-1]
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Half-open, 0-based intervals in the order of their file. They may overlap."""
+
+    path: StrPath
+    chroms: list[str]
+    starts: Integers
+    ends: Integers
+    names: list[str]  # empty text where the file gives none; they may repeat
+
+    def __len__(self) -> int:
+        return len(self.chroms)
+
+
+@dataclass(frozen=True)
+class CallOptions:
+    """How alignments become calls. The fields are options of both `calls` and `bipolar`."""
+
+    reference: StrPath | None = None
+    mask: StrPath | None = None
+    min_mapq: int = 10
+    min_base_quality: int = 10
+    keep_duplicates: bool = False
+    trim_start: int = 0
+    trim_end: int = 0
+    trim_start_r2: int | None = None
+    trim_end_r2: int | None = None
+    min_confidence: float = 0.8
+    hydroxymethyl: str = "missing"
+    unlisted_unknown: bool = False
+
+    def __post_init__(self) -> None:
+        check_range("--min-mapq", self.min_mapq, 0, 255)
+        check_range("--min-base-quality", self.min_base_quality, 0, 93)
+        check_range("--min-confidence", self.min_confidence, 0.5, 1)
+        check_choice("--hydroxymethyl", self.hydroxymethyl, HYDROXYMETHYL_CHOICES)
+        for option, bases in zip(("start", "end", "start-r2", "end-r2"), self.trims, strict=True):
+            check_range(f"--trim-{option}", bases, 0, MAX_POSITION)
+
+    @property
+    def trims(self) -> tuple[int, int, int, int]:
+        """The start and end of read 1, then of read 2."""
+        return (
+            self.trim_start,
+            self.trim_end,
+            self.trim_start if self.trim_start_r2 is None else self.trim_start_r2,
+            self.trim_end if self.trim_end_r2 is None else self.trim_end_r2,
+        )
+
+
+def natural_order(name: str) -> tuple[list[str], str]:
+    """A sort key that puts chr2 before chr10."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)], name
+
+
+def places_of(chroms: Integers, positions: Integers) -> Integers:
+    """One int64 for a chromosome's number and a position on it, which sorts by both."""
+    return (chroms.astype(np.int64) << 32) + positions
