@@ -17,7 +17,7 @@ from mglex_core.errors import InputError, StrPath
 from mglex_core.limits import check_limit
 
 BLOCK_SIZE = 1 << 23
-_DAMAGED = (EOFError, OSError, IsalError, lzma.LZMAError, zlib.error)
+DAMAGED_COMPRESSION = (EOFError, OSError, IsalError, lzma.LZMAError, zlib.error)
 
 
 @contextmanager
@@ -31,7 +31,7 @@ def open_text(path: StrPath) -> Iterator[TextIO]:
                 yield io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)))
         except UnicodeError as error:
             raise InputError("this is not UTF-8 text", "save it as plain UTF-8 text", path) from error
-        except _DAMAGED as error:
+        except DAMAGED_COMPRESSION as error:
             if getattr(error, "errno", None):  # the system's fault, not the file's
                 raise
             raise InputError(
