@@ -1,0 +1,123 @@
+"""A quick estimate of HMMER's bit score, by the Forward algorithm in a band that follows the alignment."""
+
+from dataclasses import dataclass
+from math import log2
+from typing import Any
+
+import numpy as np
+from pyhmmer.plan7 import HMM, Background
+
+from mglex_core.features.translation import AMINO_ACIDS, LEAD, OPAL, STOP
+from mglex_core.jit import kernel
+from mglex_core.records.arrays import Bytes, Floats, Integers
+
+_BEAM = 2.0**-20  # the band holds the cells that have this share of the row's best
+_LOCK = 2.0**-3  # an alignment is under way while a cell has this share of the begin state
+_BIAS_PRIOR_BITS = -8  # HMMER's prior for a biased composition
+_MM, _MI, _MD, _IM, _II, _DM, _DD, _ENTRY = range(8)
+
+
+@dataclass(frozen=True)
+class Alignment:
+    score: float  # in bits, less the bias
+    bias: float  # the bits that are owed to composition alone
+    first: int  # residues, from 0 and inclusive
+    last: int
+    first_column: int  # of the profile, from 1 and inclusive
+    last_column: int
+
+
+class ProfileScorer:
+    """A profile as HMMER sets it up to search: local, with any number of domains. Column 0 is empty."""
+
+    def __init__(self, hmm: "HMM[Any]") -> None:
+        self.length = hmm.M
+        self.background = np.array(Background(hmm.alphabet).residue_frequencies, np.float64)
+        self.emissions = np.array(hmm.match_emissions, np.float64)
+        transitions = np.array(hmm.transition_probabilities, np.float64)
+        self.occupancy = _occupancy(transitions)
+        self.odds = np.zeros((STOP + 1, hmm.M + 1))  # (residues, columns)
+        known = self.odds[: len(AMINO_ACIDS)]
+        known[:, 1:] = np.maximum(self.emissions[1:] / self.background, 1e-9).T
+        self.odds[len(AMINO_ACIDS), 1:] = np.exp(self.background @ np.log(known[:, 1:]))
+        self.odds[OPAL] = self.odds[AMINO_ACIDS.index("W")]
+        entries = self.occupancy / (self.occupancy @ np.arange(hmm.M + 1, 0, -1))
+        self._moves = np.column_stack([transitions, entries])
+        self._moves[[0, -1], :_ENTRY] = 0
+
+    def align(self, residues: Bytes, lowest: float) -> Alignment | None:
+        """The alignment of a protein, unless it scores under `lowest` even with its bias."""
+        length = len(residues)
+        path = np.zeros(length, np.int64)
+        cells = np.zeros((self.length + 2, 3))
+        bits, first, last = _forward(residues, self.odds, self._moves, cells, path)
+        bits -= length * log2(length / (length + 1)) - log2(length + 1)
+        if bits < lowest:
+            return None
+        first = min(first, last)
+        lead = min(LEAD, first)
+        expected = self.odds[:STOP, path[first : last + 1]].mean(axis=1)
+        excess = np.log2(expected)[residues[first - lead : last + 1]].sum()
+        bias = float(np.logaddexp2(0, excess + _BIAS_PRIOR_BITS))
+        columns = sorted((max(int(path[first]) - lead, 1), int(path[last])))
+        return Alignment(bits - bias, bias, first - lead, last, *columns)
+
+
+def _occupancy(transitions: Floats) -> Floats:
+    """How often each column is matched, not deleted. pyhmmer's own method overruns its buffer."""
+    shares = [float(transitions[0, _MM] + transitions[0, _MI])]
+    for kept, resumed in zip(1 - transitions[1:-1, _MD], transitions[1:-1, _DM], strict=True):
+        shares.append(shares[-1] * kept + (1 - shares[-1]) * resumed)
+    return np.array([0, *shares])
+
+
+@kernel
+def _forward(
+    residues: Bytes, odds: Floats, moves: Floats, cells: Floats, path: Integers
+) -> tuple[float, int, int]:
+    """The bits of all alignments, and the rows where they take hold and peak. `path` gets each best column."""
+    columns = len(moves) - 1
+    leave = 3 / (len(residues) + 3)
+    before, between, peak, bits = 1.0, 0.0, 0.0, 0.0  # HMMER's states N and J; C equals J
+    low, high, first, last = 1, columns, 0, 0
+    for row in range(len(residues)):
+        emit = odds[residues[row]]
+        begin = (before + between) * leave
+        arriving = deleted = total = best = 0.0
+        best_column = column = low
+        floor = 0.0
+        while column <= high or (column <= columns and arriving + deleted > floor):
+            at = np.uint64(column)
+            move, cell = moves[at], cells[at]
+            matched = (arriving + begin * move[_ENTRY]) * emit[at]
+            arriving = cell[0] * move[_MM] + cell[1] * move[_IM] + cell[2] * move[_DM]
+            cell[1] = cell[0] * move[_MI] + cell[1] * move[_II]
+            cell[0], cell[2] = matched, deleted
+            total += matched + deleted
+            deleted = matched * move[_MD] + deleted * move[_DD]
+            if matched > best:
+                best, best_column, floor = matched, column, matched * _BEAM
+            column += 1
+        path[row] = best_column
+        high = column - 1
+        if best > _LOCK * begin:
+            while cells[low, 0] + cells[low, 1] + cells[low, 2] < floor:
+                cells[low, 0] = cells[low, 1] = cells[low, 2] = 0
+                low += 1
+            while cells[high, 0] + cells[high, 1] + cells[high, 2] < floor:
+                cells[high, 0] = cells[high, 1] = cells[high, 2] = 0
+                high -= 1
+        else:
+            low, high = 1, columns
+            if between < before:
+                first = row + 1
+        before *= 1 - leave
+        between = between * (1 - leave) + total / 2
+        if total > peak:
+            peak, last = total, row
+        if between > 2.0**100:
+            for column in range(low, high + 1):
+                for state in range(3):
+                    cells[column, state] *= 2.0**-100
+            before, between, peak, bits = 0.0, between * 2.0**-100, peak * 2.0**-100, bits + 100
+    return bits + np.log2(between * leave), first, last

@@ -1,0 +1,91 @@
+"""HMMER3 profiles of marker genes, with their cut-offs."""
+
+import io
+import re
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from pyhmmer.plan7 import HMM, Background, HMMFile
+
+from mglex_core.errors import InputError, StrPath
+from mglex_core.formats.text import read_blocks
+from mglex_core.limits import MAX_LINE_LENGTH, MAX_MARKERS, MAX_PROFILE_COLUMNS, check_limit
+from mglex_core.records.markers import MarkerProfile
+
+# The profile of rpoB also spans rpoC, which some genomes fuse to it. A 41st profile draws rpoC genes away.
+_RPOB, _RPOC = "COG0085", "COG0086"
+# For a profile with no cut-off: this share of the score that its own sequences have, and at least these bits.
+_SHARE_OF_EXPECTED, _LOWEST_CUTOFF = 0.5, 25.0
+_REMEDY = "give protein profiles as text, as `hmmbuild` or `hmmconvert` writes them"
+
+
+def read_default_profiles() -> list[MarkerProfile]:
+    """The markers of the fetchMGs package. Only its data files are used: its code is not imported."""
+    package = find_spec("fetchmgs")
+    if package is None or package.origin is None:
+        raise InputError("the default markers are not installed", "install the package fetchMGs")
+    folder = Path(package.origin).parent / "data"
+    lines = (folder / "MG_BitScoreCutoffs.allhits.txt").read_text().splitlines()
+    cutoffs = {cells[0]: float(cells[1]) for cells in map(str.split, lines[1:]) if cells}
+    cutoffs[_RPOC] = cutoffs[_RPOB]
+    profiles = []
+    for name, cutoff in cutoffs.items():
+        with HMMFile(folder / f"{name}.hmm") as file:
+            profiles.append(MarkerProfile(name, next(file), cutoff, is_decoy=name == _RPOC))
+    return profiles
+
+
+def read_profiles(path: StrPath) -> list[MarkerProfile]:
+    profiles: dict[str, MarkerProfile] = {}
+    columns = 0
+    for line, text in _records(path):
+        try:
+            with HMMFile(io.BytesIO(text.encode())) as file:
+                hmm = next(file)
+            hmm.validate(tolerance=0.01)
+        except (ValueError, EOFError, RuntimeError, StopIteration) as error:
+            raise InputError("this profile is damaged or cut short", _REMEDY, path, line) from error
+        name = hmm.name.decode() if isinstance(hmm.name, bytes) else hmm.name  # bytes before pyhmmer 0.12
+        if not hmm.alphabet.is_amino():
+            raise InputError(f"{name!r} is not a profile of a protein", _REMEDY, path, line)
+        if hmm.evalue_parameters.f_tau is None:
+            raise InputError(f"the profile {name!r} has no STATS lines", _REMEDY, path, line)
+        if name in profiles:
+            raise InputError(f"the name {name!r} occurs twice", "give each profile its own", path, line)
+        profiles[name] = MarkerProfile(name, hmm, _cutoff(hmm))
+        columns += hmm.M
+        check_limit(len(profiles), MAX_MARKERS, "profiles", path)
+        check_limit(columns, MAX_PROFILE_COLUMNS, "columns in all profiles", path)
+    if not profiles:
+        raise InputError("the file is empty", _REMEDY, path)
+    return list(profiles.values())
+
+
+def _records(path: StrPath) -> Iterator[tuple[int, str]]:
+    """The first line number and the text of each profile."""
+    record: list[str] = []
+    start = 0
+    lines = (line for block in read_blocks(path, MAX_LINE_LENGTH) for line in block[:-1].split("\n"))
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        if not record:
+            start = number
+            if not re.match(r"HMMER3/[a-f]", line):
+                raise InputError("this is not the start of a HMMER3 profile", _REMEDY, path, number)
+        record.append(line + "\n")
+        if line.startswith("//"):
+            yield start, "".join(record)
+            record = []
+    if record:
+        raise InputError("this profile is cut short", "copy the file again", path, start)
+
+
+def _cutoff(hmm: "HMM[Any]") -> float:
+    for cutoff in (hmm.cutoffs.gathering1, hmm.cutoffs.trusted1, hmm.cutoffs.noise1):
+        if cutoff is not None:
+            return cutoff
+    expected = hmm.M * hmm.mean_match_relative_entropy(Background(hmm.alphabet))
+    return max(_SHARE_OF_EXPECTED * expected, _LOWEST_CUTOFF)
