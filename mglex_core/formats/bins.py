@@ -184,7 +184,7 @@ def _frame(table: Table, rows: Rows, contig: int, bin_column: int, *, header: bo
 
 
 def refuse_second_sample(rows: Rows) -> None:
-    """A biobox may hold several samples, whose names of contigs and bins have nothing to do with another's."""
+    """A biobox may hold several samples, each with its own names of contigs and bins."""
     if (tags := rows.text(0).str.starts_with("@")).any():
         raise rows.error(tags.arg_true()[0], "a second sample starts here", "give each sample its own file")
 

@@ -69,12 +69,17 @@ class Outputs:
         for stream, staged in self._streams.items():
             with staged.open("rb") as source, stream.open("ab") as sink:
                 shutil.copyfileobj(source, sink)
+        moves |= self._files
+        for folder in {path.parent for path in [*stale, *moves]}:
+            if folder.exists() and not os.access(folder, os.W_OK | os.X_OK):
+                raise InputError("cannot write here", "choose another output", folder)
+        # In this order, a folder never holds a file of ours that its manifest lacks, even after a kill.
         with _uninterrupted():
-            for target, staged in (moves | self._files).items():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                staged.replace(target)
             for path in stale:
                 path.unlink(missing_ok=True)
+            for target in sorted(moves, key=lambda path: path.name != MANIFEST):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                moves[target].replace(target)
 
     def _plan_used_folder(
         self, staged: Path, target: Path, moves: dict[Path, Path], stale: list[Path]
@@ -88,7 +93,7 @@ class Outputs:
                 moves[target / name] = staged / name
         for name in new:
             self._refuse_input(target / name)
-            if os.path.lexists(target / name) and name not in earlier:
+            if os.path.lexists(target / name) and (name not in earlier or (target / name).is_dir()):
                 raise InputError(
                     "mglex did not write this file", "move it, or choose another folder", target / name
                 )

@@ -21,6 +21,7 @@ from mglex_core.limits import MAX_COLUMNS, MAX_CONTIG_LENGTH, MAX_LINE_LENGTH, c
 from mglex_core.records.arrays import Flags, Floats, Integers
 
 _SAMPLE_LINES = 200
+_TITLE_CELLS = 3
 _UNQUOTED_SEPARATOR = "\x1f"
 _GROUPED_THOUSANDS = r"^[1-9]\d{0,2}(,\d{3})+$"
 _LARGEST_NUMBER = 1e30
@@ -109,7 +110,7 @@ class Table:
             raise InputError("the file is empty", "check the step that made it", path)
         self._separator = _find_separator([line for _, line in head])
         rows = [_split(line, self._separator) for _, line in head]
-        start = _first_table_row(rows)
+        start = _first_table_row(rows, self._separator)
         self.preamble = [line for _, line in head[:start]]
         self.first_line = head[start][0]
         self.sample = [_without_padding(row) for row in rows[start:] if any(row)] or [[]]
@@ -149,6 +150,8 @@ class Table:
             lines = np.arange(line, line + len(cells))
             line += len(cells)
             rows = Rows(self.path, cells, lines).filter((lines >= start) & _holds_data(cells))
+            if header:
+                rows = self._without_headers(rows)
             if width is None and (extra := rows.text(self.width) != "").any():
                 problem = f"the row has more cells than the {self.width} of line {self.first_line}"
                 raise rows.error(
@@ -162,6 +165,16 @@ class Table:
         cells = pl.concat([block.cells for block in blocks])
         return Rows(self.path, cells, np.concatenate([block.lines for block in blocks]))
 
+    def _without_headers(self, rows: Rows) -> Rows:
+        """Tables that were joined end to end repeat their header."""
+        if not self.first_row or not (rows.text(0) == self.first_row[0]).any():
+            return rows
+        same = (
+            pl.nth(place).str.strip_chars() == cell
+            for place, cell in enumerate(self.first_row[: rows.cells.width])
+        )
+        return rows.filter(~rows.cells.select(pl.all_horizontal(same)).to_series().to_numpy())
+
     def _parse(self, text: str, width: int, line: int) -> pl.DataFrame:
         separator = self._separator
         if "\0" in text:
@@ -172,14 +185,19 @@ class Table:
             rows = (_split(line, separator) for line in text[:-1].split("\n"))
             separator = _UNQUOTED_SEPARATOR
             text = "".join(separator.join(row) + "\n" for row in rows)
-        names = separator.join(map(str, range(width)))
-        return pl.read_csv(
-            f"{names}\n{text}".encode(),
-            separator=separator,
-            quote_char=None,
-            infer_schema=False,
-            truncate_ragged_lines=True,
-        ).fill_null("")
+        return split_cells(text, separator, width)
+
+
+def split_cells(text: str, separator: str, width: int) -> pl.DataFrame:
+    """A row for each line, cut or padded to `width` columns that are named by their positions."""
+    names = separator.join(map(str, range(width)))
+    return pl.read_csv(
+        f"{names}\n{text}".encode(),
+        separator=separator,
+        quote_char=None,
+        infer_schema=False,
+        truncate_ragged_lines=True,
+    ).fill_null("")
 
 
 def is_number(cell: str) -> bool:
@@ -211,6 +229,7 @@ def write_table(
 
 def _quoted(cells: pl.Expr) -> pl.Expr:
     """Quote only what would otherwise read back differently: other programs take quotes literally."""
+    cells = cells.str.replace_all("[\r\n]", " ")  # a row is one line
     quoted = cells.str.replace_all('"', '""').str.replace(r"(?s)^(.*)$", '"${1}"')
     return pl.when(cells.str.contains('^"|\t')).then(quoted).otherwise(cells)
 
@@ -250,31 +269,35 @@ def _find_separator(lines: list[str]) -> str:
         widths = Counter(len(_split(line, separator)) for line in lines)
         return max((count for width, count in widths.items() if width > 1), default=0)
 
-    best = max(";,", key=even_lines)
+    # Where both fit, commas between digits are decimals; otherwise the semicolons are those of a lineage.
+    best = max(",;" if re.search(r"[^\d\s],|,[^\d\s]", lines[-1]) else ";,", key=even_lines)
     if even_lines(best) == 1 == len(lines) or 2 * even_lines(best) >= len(lines):
         return best
     return " " if 2 * even_lines(" ") > len(lines) else "\t"
 
 
-def _first_table_row(rows: list[list[str]]) -> int:
+def _first_table_row(rows: list[list[str]], separator: str) -> int:
     """Titles and comments above a table fill fewer cells than its rows do."""
     filled = [sum(map(bool, row)) for row in rows]
     body = [count for row, count in zip(rows, filled, strict=True) if count and not row[0].startswith("#")]
     usual = max(Counter(body or filled).items(), key=lambda item: item[::-1])[0]
-    needed = max(usual // 2 + 1, min(2, max(filled)))
+    needed = max(min(usual // 2, _TITLE_CELLS) + 1, min(2, max(filled)))
     for number, row in enumerate(rows):
-        is_comment = row[0].startswith("#") and number + 1 < len(rows) and rows[number + 1][0].startswith("#")
+        # A header may start with "#", but only the last such line, and prose may hold commas and spaces.
+        is_last = number + 1 == len(rows) or not rows[number + 1][0].startswith("#")
+        is_prose = separator != "\t" and filled[number] > max(body, default=filled[number])
+        is_comment = row[0].startswith("#") and (is_prose or not is_last)
         if filled[number] >= needed and not is_comment:
             return number
     return 0
 
 
 def _holds_data(cells: pl.DataFrame) -> Flags:
-    """False for empty rows and for comment lines."""
+    """False for empty rows and for comment lines. A name may start with "#", but is more than that."""
     first = cells.to_series(0).str.strip_chars()
     doubtful = ((first == "") | first.str.starts_with("#")).to_numpy()
     keep = ~doubtful
     if cells.width > 1 and doubtful.any():
         rest = cells[:, 1:].filter(doubtful).select(pl.any_horizontal(pl.all().str.strip_chars() != ""))
-        keep[doubtful] = rest.to_series().to_numpy()
+        keep[doubtful] = (rest.to_series() & ~first.filter(doubtful).str.contains(r"^#+(\s|$)")).to_numpy()
     return keep

@@ -1,0 +1,110 @@
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from mglex_core.api._run import tool_run
+from mglex_core.errors import InputError, StrPath, UsageError, check_choice
+from mglex_core.evaluation.scoring import MATCH_CHOICES, Comparison, Row, to_shares
+from mglex_core.formats.bins import BinSource, bin_paths, check_assembly, read_bins
+from mglex_core.formats.fasta import read_lengths
+from mglex_core.formats.scores import write_scores
+from mglex_core.parallel import DEFAULT_THREADS
+from mglex_core.progress import log, report_progress
+from mglex_core.records.arrays import Integers, positions
+from mglex_core.records.bins import UNBINNED, Bins
+
+_PER_BIN = ("bin", "genome", "bases", "purity", "completeness", "matched_genome")
+_CALIBRATION = ("lengths", "low", "high", "contigs", "probability", "right", "ece")
+_BETA_SCAN = ("beta", "mse", "mpc", "ece")
+
+
+def evaluate(
+    *,
+    truth: StrPath,
+    prediction: BinSource,
+    output: StrPath,
+    contigs: StrPath | None = None,
+    names: Sequence[str] | None = None,
+    match: str = "auto",
+    per_bin: StrPath | None = None,
+    calibration: StrPath | None = None,
+    beta_scan: StrPath | None = None,
+    threads: int = DEFAULT_THREADS,
+) -> None:
+    """Score each prediction against the true genomes, and write one row for each."""
+    check_choice("--match", match, MATCH_CHOICES)
+    paths = bin_paths(prediction)
+    names = _prediction_names(paths, names)
+    with tool_run("evaluate", [truth, contigs, *paths], threads) as outputs:
+        wanted = {(): output, _PER_BIN: per_bin, _CALIBRATION: calibration, _BETA_SCAN: beta_scan}
+        files = {columns: outputs.file(path) for columns, path in wanted.items() if path is not None}
+        tables: dict[tuple[str, ...], list[Row]] = {columns: [] for columns in wanted}
+        reference = _Reference(truth, contigs)
+        for done, (name, path) in enumerate(zip(names, paths, strict=True)):
+            report_progress("Scoring predictions", done, len(paths))
+            bins = read_bins(path, reference.known)
+            lengths = reference.lengths_with(bins, path)
+            comparison = Comparison(reference.shares, to_shares(bins, reference.scored), lengths, match)
+            found = {
+                (): [comparison.metrics()],
+                _PER_BIN: comparison.bin_rows(),
+                _CALIBRATION: comparison.calibration_rows(),
+            }
+            for columns, rows in found.items():
+                tables[columns] += ({"prediction": name} | row for row in rows)
+        for columns, file in files.items():
+            write_scores(file, ("prediction", *columns) if columns else list(tables[()][0]), tables[columns])
+
+
+def _prediction_names(paths: list[StrPath], names: Sequence[str] | None) -> list[str]:
+    if not paths:
+        raise UsageError("give at least one --prediction")
+    if names is None:
+        short = [Path(path).name for path in paths]
+        return short if len(set(short)) == len(short) and all(short) else [str(path) for path in paths]
+    if len(names) != len(paths):
+        raise UsageError(f"--names has {len(names)} names for {len(paths)} predictions")
+    if (repeat := Counter(names).most_common(1)[0])[1] > 1:
+        raise UsageError(f"--names has {repeat[0]!r} twice")
+    return list(names)
+
+
+class _Reference:
+    """The truth, and what it and the assembly say of the contigs. Scored contigs are sorted by name."""
+
+    def __init__(self, path: StrPath, contigs: StrPath | None) -> None:
+        self._path = path
+        self._assembly = None if contigs is None else read_lengths(contigs)
+        truth = read_bins(path, self._assembly[0] if self._assembly else None)
+        hard = truth.hard()
+        self.scored = sorted(
+            name for name, genome in zip(hard.contigs, hard.bins, strict=True) if genome != UNBINNED
+        )
+        if not self.scored:
+            raise InputError("the truth gives no contig a genome", "check the file", path)
+        self.shares = to_shares(truth, self.scored)
+        self.known, self._lengths = self._assembly or (hard.contigs, hard.lengths)
+        check_assembly(truth, self.known, self._lengths, path)
+
+    def lengths_with(self, bins: Bins, path: StrPath) -> Integers:
+        """Check a prediction, and give the lengths of the scored contigs."""
+        rows = positions(bins.contigs, self.scored)
+        if len(rows) and rows.max() < 0:
+            problem = f"no contig is in the truth, such as {bins.contigs[0]!r}"
+            raise InputError(problem, "check that both are of one assembly", path)
+        check_assembly(
+            bins if self._assembly else bins.take(np.flatnonzero(rows >= 0)), self.known, self._lengths, path
+        )
+        if unscored := {bins.contigs[row] for row in np.flatnonzero(rows < 0)}:
+            log.info(f"{path}: {len(unscored):,} contigs have no genome in the truth and are not scored")
+        lengths: Integers = np.full(len(self.scored), -1)
+        if self._lengths is not None:
+            lengths = self._lengths[positions(self.scored, self.known)]
+        elif bins.lengths is not None:
+            lengths[rows[rows >= 0]] = bins.lengths[rows >= 0]
+        if lengths.min() < 0 or not lengths.any():
+            problem = f"the length of contig {self.scored[lengths.argmin()]!r} is not known"
+            raise InputError(problem, "give --contigs, or a column 'length' in the truth", self._path)
+        return lengths
