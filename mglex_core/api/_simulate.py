@@ -1,10 +1,9 @@
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import polars as pl
@@ -14,6 +13,7 @@ from mglex_core.errors import InputError, StrPath, check_range
 from mglex_core.evaluation.simulation.genomes import Genome
 from mglex_core.evaluation.simulation.metagenome import Member, Metagenome
 from mglex_core.formats.community import read_community
+from mglex_core.formats.coverage import write_coverage
 from mglex_core.formats.fasta import read_fasta
 from mglex_core.formats.pairs import write_pairs
 from mglex_core.formats.tables import write_table
@@ -24,20 +24,12 @@ from mglex_core.progress import log, report_progress
 from mglex_core.records.arrays import Integers
 from mglex_core.records.bins import UNBINNED
 from mglex_core.records.community import Community, SyntheticGroup
+from mglex_core.records.coverage import Coverage
 
 _BASES_SHUFFLED_TOGETHER = 200_000_000
 _PLAIN_BASES = bytes(
     byte if byte in b"ACGT" else ord("N") for byte in bytes(range(256)).upper().replace(b"U", b"T")
 )
-
-
-@dataclass
-class _Truth:
-    """The contigs written so far."""
-
-    names: list[str] = field(default_factory=list)
-    lengths: list[int] = field(default_factory=list)
-    numbers: list[Integers] = field(default_factory=list)  # of each member's contigs, along its genome
 
 
 def simulate(
@@ -61,19 +53,19 @@ def simulate(
         metagenome = Metagenome(design, list(ordered_map(_given_member, genomes or [], threads)), seed)
         _check_names(metagenome.members)
 
-        truth = _Truth()
-        with open_output(folder / "contigs.fasta") as fasta:
-            blocks = _write_contigs(fasta, metagenome, design, truth, threads)
-            write_table(folder / "coverage.tsv", blocks, decimals=3)
-        if not truth.names:
+        coverage, numbers = _write_contigs(folder / "contigs.fasta", metagenome, design, threads)
+        if not coverage.names:
             remedy = "raise depth or contig_length, or lower min_contig_length"
             raise InputError("no contig of this community is long enough", remedy, community)
-        _write_truth(folder, metagenome, design, truth)
-        if design.alignments:
-            _write_alignments(folder, metagenome, design, truth, outputs.scratch())
-    log.info(
-        f"made {len(truth.names):,} contigs, {sum(truth.lengths):,} bases, of {len(truth.numbers):,} genomes"
-    )
+        write_coverage(folder / "coverage.tsv", coverage)
+        _write_truth(folder, metagenome, coverage, numbers)
+        for sample, name in enumerate(coverage.samples if design.alignments else []):
+            report_progress("Sequencing samples", sample, design.samples)
+            pairs = chain.from_iterable(
+                metagenome.pairs(member, sample, own) for member, own in enumerate(numbers)
+            )
+            write_pairs(folder / f"{name}.bam", coverage, pairs, design.error_rate, outputs.scratch())
+    log.info(f"made {len(coverage.names):,} contigs of {len(numbers):,} genomes")
 
 
 def _read_genome(path: StrPath) -> Genome:
@@ -100,57 +92,43 @@ def _check_names(members: Sequence[Member]) -> None:
 
 
 def _write_contigs(
-    fasta: BinaryIO, metagenome: Metagenome, design: Community, truth: _Truth, threads: int
-) -> Iterator[pl.DataFrame]:
-    """Write the contigs of a few genomes at a time, and yield their depths."""
-    batch_of_member = np.cumsum(metagenome.sizes) // _BASES_SHUFFLED_TOGETHER
+    path: Path, metagenome: Metagenome, design: Community, threads: int
+) -> tuple[Coverage, list[Integers]]:
+    """Write a few genomes at a time. Return the depths, and the rows that each member's contigs have."""
+    names: list[str] = []
+    numbers: list[Integers] = []
+    lengths, depths, variances = [], [], []
     made = ordered_map(metagenome.contigs, range(len(metagenome.members)), threads)
-    for batch_size in np.unique_counts(batch_of_member).counts:
-        parts = [next(made) for _ in range(batch_size)]
-        bases = [sequence for part in parts for sequence in part.bases]
-        done = len(truth.names)
-        check_limit(done + len(bases), MAX_CONTIGS, "contigs")
-        order = metagenome.shuffle(len(truth.numbers), len(bases))
-        names = [f"contig_{done + place + 1}" for place in range(len(bases))]
-        lengths = [len(bases[contig]) for contig in order]
-        for name, contig in zip(names, order, strict=True):
-            fasta.write(b">%s\n%s\n" % (name.encode(), bases[contig]))
-        truth.names += names
-        truth.lengths += lengths
-        truth.numbers += np.split(done + np.argsort(order), np.cumsum([len(p.bases) for p in parts])[:-1])
-        report_progress("Assembling genomes", len(truth.numbers), len(metagenome.members))
-        depth = np.concatenate([part.depth for part in parts])[order]
-        variance = np.concatenate([part.variance for part in parts])[order]
-        yield pl.DataFrame(
-            {"contig": names, "length": lengths}
-            | dict(zip(design.sample_names, depth.T, strict=True))
-            | {f"{name}-var": column for name, column in zip(design.sample_names, variance.T, strict=True)}
-        )
+    with open_output(path) as fasta:
+        for members in np.unique_counts(np.cumsum(metagenome.sizes) // _BASES_SHUFFLED_TOGETHER).counts:
+            parts = list(islice(made, members))
+            bases = [sequence for part in parts for sequence in part.bases]
+            check_limit(len(names) + len(bases), MAX_CONTIGS, "contigs")
+            order = metagenome.shuffle(len(numbers), len(bases))
+            borders = np.cumsum([len(part.bases) for part in parts])[:-1]
+            numbers += np.split(len(names) + np.argsort(order), borders)
+            for contig in order:
+                names.append(f"contig_{len(names) + 1}")
+                lengths.append(len(bases[contig]))
+                fasta.write(b">%s\n%s\n" % (names[-1].encode(), bases[contig]))
+            depths.append(np.concatenate([part.depth for part in parts])[order].round(3))
+            variances.append(np.concatenate([part.variance for part in parts])[order].round(3))
+            report_progress("Assembling genomes", len(numbers), len(metagenome.members))
+    depth, variance = np.concatenate(depths), np.concatenate(variances)
+    return Coverage(names, np.array(lengths), design.sample_names, depth, variance), numbers
 
 
-def _write_truth(folder: Path, metagenome: Metagenome, design: Community, truth: _Truth) -> None:
+def _write_truth(folder: Path, metagenome: Metagenome, coverage: Coverage, numbers: list[Integers]) -> None:
     names = pl.Series([member.name for member in metagenome.members])
-    members = np.empty(len(truth.names), np.int64)
-    for member, numbers in enumerate(truth.numbers):
-        members[numbers] = member
-    contigs = {"contig": truth.names, "bin": names.gather(members), "length": truth.lengths}
+    members = np.empty(len(coverage.names), np.int64)
+    for member, own in enumerate(numbers):
+        members[own] = member
+    contigs = {"contig": coverage.names, "bin": names.gather(members), "length": coverage.lengths}
     write_table(folder / "truth.tsv", pl.DataFrame(contigs))
     genomes = {
         "genome": names,
         "size": metagenome.sizes,
-        "assembled": np.bincount(members, truth.lengths, len(names)).astype(np.int64),
-        "contigs": np.bincount(members, minlength=len(names)),
-    } | dict(zip(design.sample_names, metagenome.depths.T, strict=True))
+        "assembled": np.bincount(members, coverage.lengths, len(names)).astype(np.int64),
+        "contigs": [len(own) for own in numbers],
+    } | dict(zip(coverage.samples, metagenome.depths.T, strict=True))
     write_table(folder / "genomes.tsv", pl.DataFrame(genomes), decimals=3)
-
-
-def _write_alignments(
-    folder: Path, metagenome: Metagenome, design: Community, truth: _Truth, scratch: Path
-) -> None:
-    for sample, name in enumerate(design.sample_names):
-        report_progress("Sequencing samples", sample, design.samples)
-        pairs = chain.from_iterable(
-            metagenome.pairs(member, sample, numbers) for member, numbers in enumerate(truth.numbers)
-        )
-        lengths = np.array(truth.lengths)
-        write_pairs(folder / f"{name}.bam", truth.names, lengths, pairs, design.error_rate, scratch)

@@ -23,7 +23,7 @@ def read_community(path: StrPath) -> Community:
         text = handle.read(_MOST_CHARACTERS + 1)
     check_limit(len(text), _MOST_CHARACTERS, "characters in a community file", path)
     try:
-        # Nodes know their lines, and their text is not yet converted by YAML's rules, under which 2e6 is text.
+        # Nodes know their lines, and have not been through YAML's rules, under which 2e6 is no number.
         root = yaml.compose(text, yaml.SafeLoader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)

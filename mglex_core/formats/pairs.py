@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import pysam
 
 from mglex_core.errors import InputError
 from mglex_core.formats.text import open_output
-from mglex_core.records.arrays import Integers
+from mglex_core.records.coverage import Coverage
 from mglex_core.records.pairs import ReadPairs
 
 _PAIRED, _PROPER, _UNMAPPED, _MATE_UNMAPPED, _REVERSE, _MATE_REVERSE, _FIRST, _SECOND = 2 ** np.arange(8)
@@ -19,13 +19,11 @@ _MAPPING_QUALITY, _BEST_BASE_QUALITY = 60, 40
 
 
 def write_pairs(
-    path: Path,
-    names: Sequence[str],
-    lengths: Integers,
-    blocks: Iterable[ReadPairs],
-    error_rate: float,
-    scratch: Path,
+    path: Path, contigs: Coverage, blocks: Iterable[ReadPairs], error_rate: float, scratch: Path
 ) -> None:
+    """`contigs` gives the names and lengths of the references."""
+    names, lengths = contigs.names, contigs.lengths
+    assert lengths is not None
     unsorted = scratch / "unsorted.sam.gz"
     references = pl.Series([*names, "*"])
     quality = chr(33 + round(-10 * math.log10(max(error_rate, 10 ** (-_BEST_BASE_QUALITY / 10)))))

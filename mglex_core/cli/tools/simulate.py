@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 
-DESCRIPTION = """Make a metagenome whose genomes are known: contigs, their depth in each sample, the true bin of
-each, and on request BAM files of read pairs. The genomes are yours or synthetic. Without a
-community file there are three samples and a short-read assembly."""
+DESCRIPTION = """Make a metagenome whose genomes are known: contigs, their depth in each sample, the
+true bin of each, and on request BAM files of read pairs. The genomes are yours or synthetic.
+Without a community file there are three samples and a short-read assembly."""
 EXAMPLE = "mglex simulate --community community.yml --seed 1 --output simulated"
 
 

@@ -18,7 +18,8 @@ LETTERS = np.frombuffer(b"ACGT", np.uint8)
 _AMINO_ACIDS = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"
 _PERCENT_IN_PROTEINS = {
     "A": 8.5, "C": 1.0, "D": 5.4, "E": 6.5, "F": 4.1, "G": 7.2, "H": 2.0, "I": 6.8, "K": 5.6, "L": 10.0,
-    "M": 2.4, "N": 4.0, "P": 4.2, "Q": 3.6, "R": 5.2, "S": 6.0, "T": 5.4, "V": 7.0, "W": 1.2, "Y": 3.3, "*": 1.0,
+    "M": 2.4, "N": 4.0, "P": 4.2, "Q": 3.6, "R": 5.2, "S": 6.0, "T": 5.4, "V": 7.0, "W": 1.2, "Y": 3.3,
+    "*": 1.0,
 }  # fmt: skip
 _AMINO_ACID = np.array([list(_PERCENT_IN_PROTEINS).index(letter) for letter in _AMINO_ACIDS])
 _SYNONYMS = np.equal.outer(_AMINO_ACID, _AMINO_ACID).astype(np.float64)

@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+
+from mglex_core.cli.options import add_evidence_options
+
+DESCRIPTION = """Describe the bins of any program. summary.tsv has a row for each bin, and report.pdf shows
+the contigs, the bins and what stayed unbinned. Each kind of evidence adds columns and figures."""
+EXAMPLE = "mglex summarize --contigs contigs.fasta --coverage depth.tsv --bins bins.tsv --output summary"
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_evidence_options(parser)
+    parser.add_argument(
+        "--bins", metavar="FILE", help="a table of contig and bin, or a folder of FASTA files"
+    )
+    parser.add_argument(
+        "--markers", metavar="TSV", help="genes from `mglex markers`, for completeness and contamination"
+    )
+    parser.add_argument("--output", metavar="FOLDER", help="where to write")
