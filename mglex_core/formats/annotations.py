@@ -146,7 +146,7 @@ def _read_cat(table: Table, prefer_numbers: bool) -> pl.DataFrame:
 
 
 def _read_taxator(table: Table) -> pl.DataFrame:
-    """`tax=LOW:SUPPORT-HIGH:SUPPORT`: a support that is left out is its neighbour's, or the segment's length."""
+    """`tax=LOW:SUPPORT-HIGH:SUPPORT`: a missing support is its neighbour's, or the segment's length."""
     rows = table.read(header=False, width=9)
     ranges = rows.text(8).str.extract(r"(?:^|;)tax=((?:[0-9]+(?::[0-9]{1,12})?-?)+)(?:;|$)")
     _require(rows, ranges.is_not_null(), 8, "attributes with `tax=`, as taxator-tk writes them")

@@ -182,7 +182,7 @@ class Table:
             raise InputError("the file holds binary data", "save it as plain UTF-8 text", self.path, line)
         if separator == " " or '"' in text:
             # Line by line, so that a stray quote cannot swallow the rows after it.
-            rows = (_split(line, separator) for line in text[:-1].split("\n"))
+            rows = (_split(line, self._separator) for line in text[:-1].split("\n"))
             separator = _UNQUOTED_SEPARATOR
             text = "".join(separator.join(row) + "\n" for row in rows)
         return split_cells(text, separator, width)
