@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mglex_core.jit import kernel
+from mglex_core.jit import lean_kernel
 from mglex_core.records import alignments as bam
 from mglex_core.records.alignments import AlignmentHeader, RecordBlock
 from mglex_core.records.arrays import Bytes, Floats, Integers
@@ -110,7 +110,7 @@ class DepthTally:
         return sum_links(self._names, first, second, counts)
 
 
-@kernel
+@lean_kernel
 def _select(
     data: Bytes,
     starts: Integers,
@@ -153,7 +153,7 @@ def _select(
     return kept_count, link_count
 
 
-@kernel
+@lean_kernel
 def _cigar_totals(data: Bytes, at: int) -> tuple[int, int, int, int, int, int]:
     """Bases that are aligned, inserted, deleted, marked as different, and clipped before and after."""
     aligned = inserted = deleted = different = before = after = 0
@@ -170,7 +170,7 @@ def _cigar_totals(data: Bytes, at: int) -> tuple[int, int, int, int, int, int]:
     return aligned, inserted, deleted, different, before, after
 
 
-@kernel
+@lean_kernel
 def _count_mismatches(data: Bytes, tags: int, end: int, gaps: int) -> int:
     """By NM, or else by MD. Negative if neither tells."""
     edits = bam.integer_tag(data, bam.find_tag(data, tags, end, _EDIT_DISTANCE))
@@ -189,7 +189,7 @@ def _count_mismatches(data: Bytes, tags: int, end: int, gaps: int) -> int:
     return count
 
 
-@kernel
+@lean_kernel
 def _may_link(data: Bytes, at: int, tags: int, end: int) -> bool:
     flag, contig, _, _ = bam.placement(data, at)
     if flag & bam.PAIRED:
@@ -199,7 +199,7 @@ def _may_link(data: Bytes, at: int, tags: int, end: int) -> bool:
     return bam.find_tag(data, tags, end, _OTHER_PARTS) >= 0
 
 
-@kernel
+@lean_kernel
 def _pile_up(data: Bytes, starts: Integers, contigs: Integers, spacing_bits: int, steps: Integers) -> None:
     """Add each aligned stretch to its contig's bases, and mark the probes where the depth changes."""
     for index in range(len(starts)):
@@ -217,7 +217,7 @@ def _pile_up(data: Bytes, starts: Integers, contigs: Integers, spacing_bits: int
             position += length * (bam.ON_REFERENCE >> operation & 1)
 
 
-@kernel
+@lean_kernel
 def _probe_variances(steps: Integers, probes: Integers, variances: Floats) -> None:
     depth = first = 0
     for contig in range(len(probes)):

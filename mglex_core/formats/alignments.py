@@ -21,7 +21,7 @@ from typing import IO, TypeVar
 import numpy as np
 
 from mglex_core.errors import InputError, StrPath
-from mglex_core.formats.bgzf import END_MARKER, Piece, cut_short, inflate, is_bgzf, read_pieces
+from mglex_core.formats.bgzf import END_MARKER, PIECE_SIZE, Piece, cut_short, inflate, is_bgzf, read_pieces
 from mglex_core.formats.htslib import CramReference, cram_as_bam, sam_as_bam
 from mglex_core.limits import MAX_ALIGNMENT_BYTES, MAX_CONTIGS, check_limit
 from mglex_core.parallel import ordered_map
@@ -136,6 +136,8 @@ class Alignments:
 def open_alignments(
     path: StrPath, threads: int, reference: CramReference | None = None
 ) -> Iterator[Alignments]:
+    # Once glibc has seen a block this large freed, it reuses our buffers and stops asking for fresh pages.
+    np.empty(6 * PIECE_SIZE, np.uint8)
     with Path(path).open("rb") as source, closing(_as_bam(source, path, threads, reference)) as pieces:
         yield Alignments(path, pieces, threads)
 

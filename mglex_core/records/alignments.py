@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mglex_core.jit import kernel
+from mglex_core.jit import lean_kernel
 from mglex_core.records.arrays import Bytes, Integers
 
 PAIRED, UNMAPPED, MATE_UNMAPPED, REVERSE, FIRST_MATE, SECOND_MATE = 0x1, 0x4, 0x8, 0x10, 0x40, 0x80
@@ -53,35 +53,35 @@ def tag_code(name: str) -> np.int64:
 _LONG_CIGAR = tag_code("CG")
 
 
-@kernel
+@lean_kernel
 def uint16(data: Bytes, at: int) -> int:
     # Unsigned indices need no test for wrapping around, so the bytes are loaded as one word.
     return int(np.int64(data[np.uint64(at)]) | np.int64(data[np.uint64(at + 1)]) << 8)
 
 
-@kernel
+@lean_kernel
 def uint32(data: Bytes, at: int) -> int:
     return uint16(data, at) | uint16(data, at + 2) << 16
 
 
-@kernel
+@lean_kernel
 def int32(data: Bytes, at: int) -> int:
     return (uint32(data, at) ^ 0x80000000) - 0x80000000
 
 
-@kernel
+@lean_kernel
 def placement(data: Bytes, at: int) -> tuple[int, int, int, int]:
     """The flag, reference, 0-based position and mapping quality."""
     return uint16(data, at + 18), int32(data, at + 4), int32(data, at + 8), uint16(data, at + 12) >> 8
 
 
-@kernel
+@lean_kernel
 def mate_placement(data: Bytes, at: int) -> tuple[int, int]:
     """The mate's reference and 0-based position."""
     return int32(data, at + 24), int32(data, at + 28)
 
 
-@kernel
+@lean_kernel
 def layout(data: Bytes, at: int) -> tuple[int, int, int, int, int]:
     """Where the name ends (at its NUL), where bases, qualities and tags start, and where the record ends.
 
@@ -94,7 +94,7 @@ def layout(data: Bytes, at: int) -> tuple[int, int, int, int, int]:
     return cigar - 1, bases, qualities, qualities + length, at + 4 + uint32(data, at)
 
 
-@kernel
+@lean_kernel
 def find_tag(data: Bytes, tags: int, end: int, code: np.int64) -> int:
     """Where a tag's type letter stands, or else `NO_TAG` or `DAMAGED_TAGS`, which are negative.
 
@@ -119,7 +119,7 @@ def find_tag(data: Bytes, tags: int, end: int, code: np.int64) -> int:
     return NO_TAG if tags == end else DAMAGED_TAGS
 
 
-@kernel
+@lean_kernel
 def integer_tag(data: Bytes, letter: int) -> int:
     """The value of what `find_tag` found, whichever integer type it has; -1 if it is absent or no integer."""
     if letter < 0:
@@ -137,7 +137,7 @@ def integer_tag(data: Bytes, letter: int) -> int:
     return value - (1 << bits) if is_negative else value
 
 
-@kernel
+@lean_kernel
 def cigar_span(data: Bytes, at: int) -> tuple[int, int]:
     """Where the CIGAR starts and ends, in steps of 4. One of over 65,535 operations is in the CG tag."""
     name_end, bases, qualities, tags, end = layout(data, at)
@@ -148,14 +148,14 @@ def cigar_span(data: Bytes, at: int) -> tuple[int, int]:
     return name_end + 1, bases
 
 
-@kernel
+@lean_kernel
 def cigar_step(data: Bytes, place: int) -> tuple[int, int]:
     """An operation and its length."""
     packed = uint32(data, place)
     return packed & 15, packed >> 4
 
 
-@kernel
+@lean_kernel
 def find_starts(data: Bytes, starts: Integers) -> tuple[int, int]:
     """Fill in the offsets of the whole records. Returns how many there are, and where the last one ends."""
     count = at = 0
@@ -169,7 +169,7 @@ def find_starts(data: Bytes, starts: Integers) -> tuple[int, int]:
     return count, at
 
 
-@kernel
+@lean_kernel
 def all_sound(data: Bytes, starts: Integers, references: int) -> bool:
     """Whether the records keep the promises of a `RecordBlock`."""
     for index in range(len(starts)):
