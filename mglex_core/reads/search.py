@@ -1,0 +1,295 @@
+"""The compiled search for the best partition of patterns under a Dirichlet process mixture.
+
+A cluster is a row of tallies: its reads with call c at site j in column 2j + c, and its size in the last
+column. A row of zeros is a cluster not yet opened, so joining and opening are one formula.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mglex_core.jit import kernel
+from mglex_core.records.arrays import Floats, Integers
+
+UNPLACED = -1
+MAX_SWEEPS = 50
+MAX_PIVOTS = 8
+LEAST_GAIN = 1e-7  # above rounding error, so that ties never move
+
+
+class Patterns(NamedTuple):
+    """Distinct reads. Pattern i has `cells[starts[i]:starts[i + 1]]`, each 2 * site + call. All int64."""
+
+    starts: Integers
+    cells: Integers
+    counts: Integers
+
+
+class LogTerms(NamedTuple):
+    """The log posterior of a partition is a sum of these, looked up by count.
+
+    `calls[offsets[j] + n]` holds the log rising factorials of b, a and a + b at site j, to n terms.
+    `sizes[n]` is the log prior of a cluster of n reads.
+    """
+
+    offsets: Integers
+    calls: Floats
+    sizes: Floats
+
+
+def best_partitions(
+    patterns: Patterns, bounds: Integers, terms: LogTerms, width: int, room: int, by_sizes: bool = False
+) -> Integers:
+    """Cluster each run of patterns between two bounds into at most `room` clusters.
+
+    Moves and merges start from the result of a beam search, from a single cluster, and from a split at each
+    of a few sites; the best result wins. `by_sizes` is the authors' search: its prior also counts the
+    clusters of each size, and it ends with the beam.
+    """
+    sites = len(terms.offsets)
+    labels = np.empty((2, len(patterns.counts)), np.int64)
+    tallies = np.zeros((2 * width * room, 2 * sites + 1), np.int32)
+    trail = np.empty((np.diff(bounds).max(initial=0), width), np.int64)
+    pivots = np.r_[-1, 2 * np.unique(np.linspace(0, sites - 1, MAX_PIVOTS).astype(np.int64)) + 1]
+    _search_runs(patterns, bounds, terms, by_sizes, pivots, tallies, trail, np.empty((2, width)), *labels)
+    return np.asarray(labels[0])
+
+
+def improved(patterns: Patterns, terms: LogTerms, labels: Integers, room: int) -> tuple[float, Integers]:
+    """The log posterior and the labels at the local optimum that moves and merges reach from `labels`."""
+    labels = labels.astype(np.int64)
+    tallies = np.zeros((room, 2 * len(terms.offsets) + 1), np.int32)
+    return _improve(patterns, 0, len(labels), terms, tallies, room, labels), labels
+
+
+def label_probabilities(patterns: Patterns, terms: LogTerms, labels: Integers) -> Floats:
+    """The chance that a read belongs where it is, given the clusters of all other reads."""
+    tallies = np.zeros((labels.max() + 2, 2 * len(terms.offsets) + 1), np.int32)
+    odds = np.zeros(len(labels))
+    _add_odds(patterns, terms, labels, tallies, odds)
+    return 1 / odds
+
+
+@kernel
+def _search_runs(
+    patterns: Patterns,
+    bounds: Integers,
+    terms: LogTerms,
+    by_sizes: bool,
+    pivots: Integers,
+    tallies: Integers,
+    trail: Integers,
+    scores: Floats,
+    labels: Integers,
+    trial: Integers,
+) -> None:
+    room = len(tallies) // scores.size
+    for run in range(len(bounds) - 1):
+        first, last = bounds[run], bounds[run + 1]
+        _beam(patterns, first, last, terms, by_sizes, tallies, trail, scores, labels)
+        if by_sizes:
+            continue
+        best = _improve(patterns, first, last, terms, tallies, room, labels)
+        for pivot in pivots:
+            for pattern in range(first, last):
+                trial[pattern] = 0
+                for index in range(patterns.starts[pattern], patterns.starts[pattern + 1]):
+                    trial[pattern] += patterns.cells[index] == pivot
+            score = _improve(patterns, first, last, terms, tallies, room, trial)
+            if score > best + LEAST_GAIN:
+                best = score
+                for pattern in range(first, last):
+                    labels[pattern] = trial[pattern]
+
+
+@kernel
+def _beam(
+    patterns: Patterns,
+    first: int,
+    last: int,
+    terms: LogTerms,
+    by_sizes: bool,
+    tallies: Integers,
+    trail: Integers,
+    scores: Floats,
+    labels: Integers,
+) -> None:
+    """Place the patterns one by one, keeping the best few states.
+
+    The inadmissible estimate for the patterns still to come is the same in all states of a step, so it drops
+    out. The two halves of `tallies` take turns to hold the states, `room` rows each.
+    """
+    width = trail.shape[1]
+    room = len(tallies) // (2 * width)
+    _clear(tallies, np.int64(0))
+    scores[0, 0], alive = 0.0, 1
+    for step in range(last - first):
+        old, new, kept = step % 2, 1 - step % 2, 0
+        pattern = first + step
+        for state in range(alive):
+            base = (old * width + state) * room
+            for row in range(base, base + room):
+                score = scores[old, state] + _gain(
+                    patterns, pattern, patterns.counts[pattern], terms, tallies, row
+                )
+                if by_sizes:
+                    score += _equal_sizes_gain(tallies, base, base + room, row)
+                if kept < width or score > scores[new, kept - 1]:
+                    kept = min(kept + 1, width)
+                    place = kept - 1
+                    while place > 0 and score > scores[new, place - 1]:
+                        scores[new, place], trail[step, place] = (
+                            scores[new, place - 1],
+                            trail[step, place - 1],
+                        )
+                        place -= 1
+                    scores[new, place], trail[step, place] = score, row
+                if tallies[row, -1] == 0:
+                    break
+        alive = kept
+        for state in range(alive):
+            cluster, target = trail[step, state] % room, (new * width + state) * room
+            _copy_state(tallies, trail[step, state] - cluster, target, room)
+            _add(patterns, pattern, patterns.counts[pattern], tallies, target + cluster)
+    state = 0
+    for step in range(last - first - 1, -1, -1):
+        labels[first + step], state = trail[step, state] % room, trail[step, state] // room % width
+
+
+@kernel
+def _copy_state(tallies: Integers, source: int, target: int, room: int) -> None:
+    """Copy the open clusters, and leave up to two empty rows: one may be about to open."""
+    for cluster in range(room):
+        for column in range(tallies.shape[1]):
+            tallies[target + cluster, column] = tallies[source + cluster, column]
+        if tallies[source + cluster, -1] == 0:
+            if cluster + 1 < room:
+                _clear(tallies, target + cluster + 1)
+            break
+
+
+@kernel
+def _equal_sizes_gain(tallies: Integers, first: int, last: int, row: int) -> float:
+    """The change in -sum(log r!) when a cluster gains a read, where r counts the clusters of each size."""
+    before, after = 0, 1
+    for other in range(first, last):
+        if tallies[other, -1] == 0:
+            break
+        before += tallies[other, -1] == tallies[row, -1]
+        after += tallies[other, -1] == tallies[row, -1] + 1
+    return math.log(max(before, 1) / after)
+
+
+@kernel
+def _improve(
+    patterns: Patterns, first: int, last: int, terms: LogTerms, tallies: Integers, room: int, labels: Integers
+) -> float:
+    """Move patterns and merge clusters until neither helps. Returns the log posterior."""
+    for row in range(room):
+        _clear(tallies, row)
+    used = 0
+    for pattern in range(first, last):
+        if labels[pattern] != UNPLACED:
+            _add(patterns, pattern, patterns.counts[pattern], tallies, labels[pattern])
+            used = max(used, labels[pattern] + 1)
+    for _ in range(MAX_SWEEPS):
+        changed = False
+        for pattern in range(first, last):
+            count, own = patterns.counts[pattern], labels[pattern]
+            if own != UNPLACED:
+                _add(patterns, pattern, -count, tallies, own)
+            best, best_gain, tried_empty = own, -np.inf, False
+            for row in range(min(used + 1, room)):
+                if tallies[row, -1] == 0 and row != own:
+                    if tried_empty:
+                        continue
+                    tried_empty = True
+                gain = _gain(patterns, pattern, count, terms, tallies, row) + LEAST_GAIN * (row == own)
+                if gain > best_gain:
+                    best, best_gain = row, gain
+            _add(patterns, pattern, count, tallies, best)
+            labels[pattern], used = best, max(used, best + 1)
+            changed |= best != own
+        if not _merge(first, last, terms, tallies, used, labels) and not changed:
+            break
+    total = 0.0
+    for row in range(used):
+        total += _score(terms, tallies, row, row, np.int64(0))
+    return total
+
+
+@kernel
+def _merge(first: int, last: int, terms: LogTerms, tallies: Integers, used: int, labels: Integers) -> bool:
+    merged = False
+    for row in range(used):
+        for other in range(row + 1, used):
+            if tallies[row, -1] == 0 or tallies[other, -1] == 0:
+                continue
+            apart = _score(terms, tallies, row, row, np.int64(0)) + _score(
+                terms, tallies, other, other, np.int64(0)
+            )
+            if _score(terms, tallies, row, other, np.int64(1)) > apart + LEAST_GAIN:
+                merged = True
+                for column in range(tallies.shape[1]):
+                    tallies[row, column] += tallies[other, column]
+                    tallies[other, column] = 0
+                for pattern in range(first, last):
+                    if labels[pattern] == other:
+                        labels[pattern] = row
+    return merged
+
+
+@kernel
+def _add_odds(patterns: Patterns, terms: LogTerms, labels: Integers, tallies: Integers, odds: Floats) -> None:
+    one = np.int64(1)
+    for pattern, own in enumerate(labels):
+        _add(patterns, pattern, patterns.counts[pattern], tallies, own)
+    for pattern, own in enumerate(labels):
+        _add(patterns, pattern, -one, tallies, own)
+        own_gain = _gain(patterns, pattern, one, terms, tallies, own)
+        # A read that is alone already stands for the new cluster in the last row.
+        for row in range(len(tallies) - (tallies[own, -1] == 0)):
+            odds[pattern] += math.exp(_gain(patterns, pattern, one, terms, tallies, row) - own_gain)
+        _add(patterns, pattern, one, tallies, own)
+
+
+@kernel
+def _gain(
+    patterns: Patterns, pattern: int, count: int, terms: LogTerms, tallies: Integers, row: int
+) -> float:
+    """The change in log posterior when `count` reads of a pattern join a cluster."""
+    size = tallies[row, -1]
+    gain = terms.sizes[size + count] - terms.sizes[size]
+    for index in range(patterns.starts[pattern], patterns.starts[pattern + 1]):
+        cell = patterns.cells[index]
+        alike = terms.offsets[cell >> 1] + tallies[row, cell]
+        called = alike + tallies[row, cell ^ 1]
+        gain += terms.calls[alike + count, cell & 1] - terms.calls[alike, cell & 1]
+        gain -= terms.calls[called + count, 2] - terms.calls[called, 2]
+    return float(gain)
+
+
+@kernel
+def _score(terms: LogTerms, tallies: Integers, row: int, other: int, joined: int) -> float:
+    """The log posterior term of a cluster, together with another if `joined` is 1."""
+    score = terms.sizes[tallies[row, -1] + joined * tallies[other, -1]]
+    for site, offset in enumerate(terms.offsets):
+        zeros = tallies[row, 2 * site] + joined * tallies[other, 2 * site]
+        ones = tallies[row, 2 * site + 1] + joined * tallies[other, 2 * site + 1]
+        score += terms.calls[offset + zeros, 0] + terms.calls[offset + ones, 1]
+        score -= terms.calls[offset + zeros + ones, 2]
+    return float(score)
+
+
+@kernel
+def _add(patterns: Patterns, pattern: int, count: int, tallies: Integers, row: int) -> None:
+    tallies[row, -1] += count
+    for index in range(patterns.starts[pattern], patterns.starts[pattern + 1]):
+        tallies[row, patterns.cells[index]] += count
+
+
+@kernel
+def _clear(tallies: Integers, row: int) -> None:
+    for column in range(tallies.shape[1]):
+        tallies[row, column] = 0
