@@ -4,6 +4,7 @@ from pathlib import Path
 from mglex_core.api._run import tool_run
 from mglex_core.errors import StrPath, UsageError
 from mglex_core.formats.bed import read_bed
+from mglex_core.formats.call_sources import read_fragments
 from mglex_core.formats.calls import write_calls
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.records.calls import CallOptions, Calls, Regions
@@ -67,6 +68,4 @@ def stream_calls(
 
     With `regions`, fragments keep only their calls inside them. Leaving out the read `names` saves time.
     """
-    from mglex_core.formats.call_sources import read_fragments
-
     return read_fragments(alignments, options, scratch, threads, regions=regions, sites=sites, names=names)

@@ -66,7 +66,7 @@ def sort_pieces(parts: Iterable[Pieces], scratch: Path) -> Iterator[Batch]:
 def _runs(parts: Iterable[Pieces]) -> Iterator[Pieces]:
     run: list[Pieces] = []
     size = 0
-    for part in parts:
+    for part in filter(len, parts):
         run.append(part)
         size += part.nbytes
         if size >= RUN_BYTES:

@@ -80,7 +80,7 @@ def concatenate(parts: Sequence[Pieces]) -> Pieces:
             return offsets_of(np.concatenate([np.diff(offsets) for offsets in arrays]))
         return np.concatenate(arrays)
 
-    return Pieces(*map(join, vars(parts[0])))
+    return parts[0] if len(parts) == 1 else Pieces(*map(join, vars(parts[0])))
 
 
 def offsets_of(counts: Integers | Flags) -> Integers:
