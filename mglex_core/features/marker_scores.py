@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from pyhmmer.plan7 import HMM, Background
 
-from mglex_core.features.translation import AMINO_ACIDS, LEAD, OPAL, STOP
+from mglex_core.features.translation import AMINO_ACIDS, OPAL, STOP
 from mglex_core.jit import kernel
 from mglex_core.records.arrays import Bytes, Floats, Integers
 
 _BEAM = 2.0**-20  # the band holds the cells that have this share of the row's best
-_LOCK = 2.0**-3  # an alignment is under way while a cell has this share of the begin state
+_LOCK = 2.0  # an alignment is under way while a cell is this many times the begin state
+_EDGE_BITS, _EDGE = 8, 8  # what chance can add at an end of an alignment, and as many true residues
+_NOISE_BITS = -2  # what the chance matches of a frame add up to
 _BIAS_PRIOR_BITS = -8  # HMMER's prior for a biased composition
 _MM, _MI, _MD, _IM, _II, _DM, _DD, _ENTRY = range(8)
 
@@ -21,7 +23,7 @@ _MM, _MI, _MD, _IM, _II, _DM, _DD, _ENTRY = range(8)
 class Alignment:
     score: float  # in bits, less the bias
     bias: float  # the bits that are owed to composition alone
-    first: int  # residues, from 0 and inclusive
+    first: int  # the residues that surely align, from 0 and inclusive
     last: int
     first_column: int  # of the profile, from 1 and inclusive
     last_column: int
@@ -48,19 +50,27 @@ class ProfileScorer:
     def align(self, residues: Bytes, lowest: float) -> Alignment | None:
         """The alignment of a protein, unless it scores under `lowest` even with its bias."""
         length = len(residues)
-        path = np.zeros(length, np.int64)
-        cells = np.zeros((self.length + 2, 3))
-        bits, first, last = _forward(residues, self.odds, self._moves, cells, path)
+        path, totals = np.zeros(length, np.int64), np.zeros(length)
+        bits = _forward(residues, self.odds, self._moves, np.zeros((self.length + 1, 3)), path, totals)
         bits -= length * log2(length / (length + 1)) - log2(length + 1)
         if bits < lowest:
             return None
-        first = min(first, last)
-        lead = min(LEAD, first)
+        # The alignment is where the score climbs.
+        climbs = np.diff(np.maximum.accumulate(np.append(_NOISE_BITS, totals)))
+        first, last = _core(np.arange(length), climbs)
+        low, high = _core(path, climbs)
         expected = self.odds[:STOP, path[first : last + 1]].mean(axis=1)
-        excess = np.log2(expected)[residues[first - lead : last + 1]].sum()
+        excess = np.log2(expected)[residues[max(first - _EDGE, 0) : last + _EDGE + 1]].sum()
         bias = float(np.logaddexp2(0, excess + _BIAS_PRIOR_BITS))
-        columns = sorted((max(int(path[first]) - lead, 1), int(path[last])))
-        return Alignment(bits - bias, bias, first - lead, last, *columns)
+        return Alignment(bits - bias, bias, first, last, max(low - _EDGE, 1), min(high + _EDGE, self.length))
+
+
+def _core(places: Integers, climbs: Floats) -> tuple[int, int]:
+    """The range of places that holds all of the climb but its edges."""
+    gained = np.cumsum(np.bincount(places, climbs))
+    edge = min(_EDGE_BITS, gained[-1] / 4)
+    low, high = np.searchsorted(gained, [edge, gained[-1] - edge])
+    return int(low), int(high)
 
 
 def _occupancy(transitions: Floats) -> Floats:
@@ -73,13 +83,13 @@ def _occupancy(transitions: Floats) -> Floats:
 
 @kernel
 def _forward(
-    residues: Bytes, odds: Floats, moves: Floats, cells: Floats, path: Integers
-) -> tuple[float, int, int]:
-    """The bits of all alignments, and the rows where they take hold and peak. `path` gets each best column."""
+    residues: Bytes, odds: Floats, moves: Floats, cells: Floats, path: Integers, totals: Floats
+) -> float:
+    """The bits of all alignments. For each residue, fill in the best column and the bits that end there."""
     columns = len(moves) - 1
     leave = 3 / (len(residues) + 3)
-    before, between, peak, bits = 1.0, 0.0, 0.0, 0.0  # HMMER's states N and J; C equals J
-    low, high, first, last = 1, columns, 0, 0
+    before, between, bits = 1.0, 0.0, 0.0  # HMMER's states N and J; C equals J
+    low, high = 1, columns
     for row in range(len(residues)):
         emit = odds[residues[row]]
         begin = (before + between) * leave
@@ -98,7 +108,7 @@ def _forward(
             if matched > best:
                 best, best_column, floor = matched, column, matched * _BEAM
             column += 1
-        path[row] = best_column
+        path[row], totals[row] = best_column, bits + log2(total)
         high = column - 1
         if best > _LOCK * begin:
             while cells[low, 0] + cells[low, 1] + cells[low, 2] < floor:
@@ -109,15 +119,11 @@ def _forward(
                 high -= 1
         else:
             low, high = 1, columns
-            if between < before:
-                first = row + 1
         before *= 1 - leave
         between = between * (1 - leave) + total / 2
-        if total > peak:
-            peak, last = total, row
         if between > 2.0**100:
             for column in range(low, high + 1):
                 for state in range(3):
                     cells[column, state] *= 2.0**-100
-            before, between, peak, bits = 0.0, between * 2.0**-100, peak * 2.0**-100, bits + 100
-    return bits + np.log2(between * leave), first, last
+            before, between, bits = 0.0, between * 2.0**-100, bits + 100
+    return bits + log2(between * leave)

@@ -1,71 +1,76 @@
-"""The filter of the marker search: which stretches of residues are worth scoring against which profile."""
+"""The filter of the marker search: which open frames are worth scoring against which profile."""
 
 import numpy as np
 
 from mglex_core.features.marker_scores import ProfileScorer
-from mglex_core.features.translation import AMINO_ACIDS, MARGIN, OPAL, STOP
+from mglex_core.features.translation import AMINO_ACIDS, MARGIN, OPAL, open_frame
 from mglex_core.jit import kernel
 from mglex_core.records.arrays import Bytes, Floats, Integers
-import os
-P=lambda n,d: float(os.environ.get(n,d))
 
-# Words are written in 16 letters, of four bits each.
+# Words are written in 16 letters, so that all of them fit in a table of bits that stays in the cache.
 _LETTERS = ["A", "C", "D", "E", "FWY", "G", "H", "IV", "K", "LM", "N", "P", "Q", "R", "S", "T"]
 _MEMBERS = np.array([[acid in letter for letter in _LETTERS] for acid in AMINO_ACIDS])
-_LETTER_OF = np.append(_MEMBERS.argmax(axis=1), [1, 1, 1]).astype(np.uint8)
+# Unknown residues and stops get a rare letter; the extension scores them as what they are.
+_LETTER_OF = np.append(_MEMBERS.argmax(axis=1), [_LETTERS.index("C")] * 3).astype(np.uint8)
 _WORD = 5
-_WORDS = 16**_WORD
-_UNITS = 4  # of integer scores, in a bit
-_WALL = -128
-_DROP = 8 * _UNITS
-_FLANK = 8
-_CHUNK = 1 << 16
+_WORDS = len(_LETTERS) ** _WORD
+
+_UNITS = 4  # of integer scores in a bit
+_WALL = -128  # the score that no extension gets past
+_DROP = 8 * _UNITS  # an extension ends when it falls this far
+_FLANK, _NEAR = 6, 10 * _UNITS  # a word is extended if it scores this with so many residues on each side
+# The bits of a word and of an extension at a cut-off of 60 bits, and the rise for each doubling of the cut-off:
+# a gene that must score higher has more good words and longer ungapped stretches.
+_WORD_BITS, _WORD_RISE = 10, 0.7
+_GATE_BITS, _GATE_RISE = 26, 8
+_LOWEST_DOUBLINGS = -0.5  # below this, chance alone would pass the gate too often
+_SHORTEST_FRAME = 50
+_CHUNK = 1 << 20
 
 
 class SeedIndex:
+    """The likely words of all profiles, whose columns stand in one row with walls between them."""
+
     def __init__(self, scorers: list[ProfileScorer], cutoffs: Floats) -> None:
-        strictness = np.log2(np.maximum(cutoffs, 30) / 60)
-        word_bits = P("W0",10) + P("W1",0.7) * strictness
-        self._gates = np.rint(_UNITS * (P("G0",26) + P("G1",8) * strictness)).astype(np.int64)
-        self._reaches = np.array([2 * scorer.length + 100 for scorer in scorers])
-        self._shortest = min(50, *(2 * scorer.length // 3 for scorer in scorers))
-        wall = np.zeros((MARGIN, STOP + 1))
-        odds, letter_odds, owners = [wall], [wall[:, :16]], [np.zeros(MARGIN, np.int32)]
-        for number, scorer in enumerate(scorers):
-            usual = scorer.occupancy >= P("OCC",0.5)
-            odds += [scorer.odds.T[usual], wall]
-            letter_odds += [scorer.emissions[usual] @ _MEMBERS / (scorer.background @ _MEMBERS), wall[:, :16]]
-            owners.append(np.full(usual.sum() + MARGIN, number, np.int32))
-        self._owners = np.concatenate(owners)
-        self._scores = np.full((len(self._owners), 32), _WALL, np.int8)
-        self._scores[:, : STOP + 1] = _integer_scores(np.concatenate(odds))
-        words, columns = _likely_words(
-            _integer_scores(np.concatenate(letter_odds)), np.rint(_UNITS * word_bits[self._owners])
-        )
-        self._columns = (np.sort(words << 32 | columns) & 0xFFFFFFFF).astype(np.uint32)
-        counts = np.bincount(words, minlength=_WORDS)
-        self._offsets = np.concatenate([[0], np.cumsum(counts)]).astype(np.uint32)
-        self._present = np.packbits(counts > 0, bitorder="little")
+        doublings = np.log2(np.maximum(cutoffs / 60, 2**_LOWEST_DOUBLINGS))
+        word_bits = _WORD_BITS + _WORD_RISE * doublings
+        self._gates = np.rint(_UNITS * (_GATE_BITS + _GATE_RISE * doublings)).astype(np.int64)
+        lengths = np.array([scorer.length for scorer in scorers])
+        self._reaches = 2 * lengths + 100  # how far from a seed its gene can extend
+        self._shortest = min(_SHORTEST_FRAME, 2 * int(lengths.min()) // 3)
+        self._owners = np.repeat(np.arange(len(scorers), dtype=np.int32), lengths + 2 * MARGIN)
+        self._scores = _walled_scores([scorer.odds[:, 1:].T for scorer in scorers])
+        self._scores[:, OPAL] = _WALL
+        letter_odds = [s.emissions[1:] @ _MEMBERS / (s.background @ _MEMBERS) for s in scorers]
+        thresholds = np.rint(_UNITS * word_bits)[self._owners]
+        words, columns = _likely_words(_walled_scores(letter_odds), thresholds)
+        self._columns = np.sort(words << 32 | columns).astype(np.uint32)
+        counts = np.bincount(words + 1, minlength=_WORDS + 1)
+        self._offsets = np.cumsum(counts, dtype=np.uint32)
+        self._present = np.packbits(counts[1:] > 0, bitorder="little")
 
-    def find_candidates(self, residues: Bytes) -> Integers:
-        """Rows of a profile's number, and the start and end of a stretch with no certain stop."""
-        found = np.empty((len(residues) // 1000 + 1000, 4), np.int64)
-        while True:
-            count = _scan(
-                residues, _LETTER_OF, self._present, self._offsets, self._columns, self._scores, self._owners,
-                self._gates, self._reaches, self._shortest, np.empty(_CHUNK + 1, np.uint64), np.zeros(len(self._gates), np.int64), found,
-            )
-            if count <= len(found):
-                return found[:count]
-            found = np.empty((count, 4), np.int64)
+    def find_candidates(self, residues: Bytes) -> list[tuple[int, int, int]]:
+        """A profile's number with the start and end of an open frame, or of the part of it within reach."""
+        index = self._offsets, self._columns, self._scores, self._owners, self._gates
+        seeds = np.empty(_CHUNK + 1, np.uint64)
+        candidates = []
+        covered = [0] * len(self._gates)
+        for chunk in range(0, len(residues), _CHUNK):
+            count = _find_seeds(residues, chunk, _LETTER_OF, self._present, self._shortest, seeds)
+            for number, position in _extend_seeds(residues, seeds[:count], *index):
+                if position >= covered[number]:
+                    start, covered[number] = open_frame(residues, position, int(self._reaches[number]))
+                    candidates.append((number, start, covered[number]))
+        return candidates
 
 
-def _integer_scores(odds: Floats) -> Integers:
-    return np.rint(_UNITS * np.log2(np.maximum(odds, 2.0 ** (_WALL / _UNITS)))).astype(np.int8)
+def _walled_scores(odds: list[Floats]) -> Integers:
+    walled = np.concatenate([np.pad(profile, [(MARGIN, MARGIN), (0, 0)]) for profile in odds])
+    return np.rint(_UNITS * np.log2(np.maximum(walled, 2.0 ** (_WALL / _UNITS)))).astype(np.int8, order="C")
 
 
 def _likely_words(scores: Integers, thresholds: Floats) -> tuple[Integers, Integers]:
-    """Each word, with its first column, that reaches the column's threshold. Words grow a letter at a time."""
+    """Each word that reaches the threshold of a column, with that column. Words grow a letter at a time."""
     best = np.concatenate([[0], np.cumsum(scores.max(axis=1))])
     losses = scores.max(axis=1, keepdims=True).astype(np.int16) - scores
     spare = (best[_WORD:] - best[:-_WORD] - thresholds[: 1 - _WORD]).astype(np.int16)
@@ -78,52 +83,62 @@ def _likely_words(scores: Integers, thresholds: Floats) -> tuple[Integers, Integ
     return words, columns
 
 
+# Indexes are unsigned below because numba tests each signed one for a count from the end.
+
+
 @kernel
-def _scan(residues, letter_of, present, offsets, columns, scores, owners, gates, reaches, shortest, seeds, covered, found):
-    u = np.uint64
-    count = 0
-    word = u(0)
-    opened = 0
-    for chunk in range(0, len(residues), _CHUNK):
-        kept = held = u(0)
-        for position in range(chunk, min(chunk + _CHUNK, len(residues))):
-            residue = residues[u(position)]
-            word = (word << u(4) | letter_of[residue]) & u(_WORDS - 1)
-            seeds[held] = u(position) << u(32) | word
-            held += u(present[word >> u(3)] >> (word & u(7))) & u(1)
-            stop = residue >= OPAL
-            held = kept if stop & (position - opened <= shortest) else held
-            kept = held if stop else kept
-            opened = position if stop else opened
-        for seed in seeds[:held]:
-            position = np.int64(seed >> u(32)) - (_WORD - 1)
-            key = seed & u(_WORDS - 1)
-            for column in columns[offsets[key] : offsets[key + u(1)]]:
-                near = 0
-                for step in range(-_FLANK, _WORD + _FLANK):
-                    near += scores[u(column + step), residues[u(position + step)]]
-                if near < NEAR: continue
-                profile = owners[column]
-                if position < covered[profile]:
-                    continue
-                total = 0
-                for direction in (1, -1):
-                    running = best = 0
-                    step = min(direction, 0)
-                    while running > best - _DROP:
-                        running += scores[u(column + step), residues[u(position + step)]]
-                        best = max(best, running)
-                        step += direction
-                    total += best
-                if total >= gates[profile]:
-                    start = end = position + 2
-                    while residues[start - 1] != STOP and position - start < reaches[profile]:
-                        start -= 1
-                    while residues[end] != STOP and end - position < reaches[profile]:
-                        end += 1
-                    covered[profile] = end
-                    if count < len(found):
-                        found[count, 0], found[count, 1], found[count, 2], found[count, 3] = profile, start, end, total
-                    count += 1
-    return count
-NEAR=int(P("NEAR",-400))
+def _find_seeds(
+    residues: Bytes, start: int, letter_of: Bytes, present: Bytes, shortest: int, seeds: Integers
+) -> int:
+    """List the known words that end in one chunk, each under its position. The loop has no branch."""
+    word = kept = held = np.uint64(0)
+    opened = start - shortest
+    for position in range(max(start - _WORD + 1, 0), start):
+        word = word << np.uint64(4) | letter_of[residues[position]]
+    for position in range(start, min(start + _CHUNK, len(residues))):
+        residue = residues[np.uint64(position)]
+        word = (word << np.uint64(4) | letter_of[residue]) & np.uint64(_WORDS - 1)
+        seeds[held] = np.uint64(position) << np.uint64(32) | word
+        held += np.uint64(present[word >> np.uint64(3)] >> (word & np.uint64(7))) & np.uint64(1)
+        stop = residue >= OPAL
+        held = kept if stop & (position - opened <= shortest) else held
+        kept = held if stop else kept
+        opened = position if stop else opened
+    return int(held)
+
+
+@kernel
+def _extend_seeds(
+    residues: Bytes,
+    seeds: Integers,
+    offsets: Integers,
+    columns: Integers,
+    scores: Integers,
+    owners: Integers,
+    gates: Integers,
+) -> list[tuple[int, int]]:
+    """The profile and position of each seed that passes its gate without gaps, unless on the last one's path."""
+    passed = []
+    last_profile, last_end = -1, 0
+    for seed in seeds:
+        position = np.int64(seed >> np.uint64(32)) - _WORD + 1
+        word = seed & np.uint64(_WORDS - 1)
+        for entry in range(offsets[word], offsets[word + np.uint64(1)]):
+            column, near = columns[entry], 0
+            for step in range(-_FLANK, _WORD + _FLANK):
+                near += scores[np.uint64(column + step), residues[np.uint64(position + step)]]
+            if near < _NEAR or (position < last_end and owners[column] == last_profile):
+                continue
+            total = 0
+            for direction in (-1, 1):
+                running = best = 0
+                step = min(direction, 0)
+                while running > best - _DROP:
+                    running += scores[np.uint64(column + step), residues[np.uint64(position + step)]]
+                    best = max(best, running)
+                    step += direction
+                total += best
+            if total >= gates[owners[column]]:
+                last_profile, last_end = owners[column], position + step - 1
+                passed.append((last_profile, int(position)))
+    return passed

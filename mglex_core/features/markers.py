@@ -38,7 +38,7 @@ class MarkerSearch:
     def find_genes(self, sequences: Sequences) -> list[Gene]:
         translation = Translation(sequences.bases)
         matches = []
-        for number, start, end, _ in self._index.find_candidates(translation.residues).tolist():
+        for number, start, end in self._index.find_candidates(translation.residues):
             if alignment := self._match(number, translation.residues[start:end]):
                 moved = replace(alignment, first=start + alignment.first, last=start + alignment.last)
                 matches.append((self._profiles[number], moved))

@@ -11,11 +11,13 @@ from mglex_core.records.arrays import Bytes, Integers
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"  # in HMMER's order
 # A codon with an ambiguous base; TGA, which some genomes read as tryptophan; any other stop, or no codon.
 UNKNOWN, OPAL, STOP = 20, 21, 22
-LEAD = 15  # about how many residues it takes for an alignment to stand out
 MARGIN = 32  # stops at both ends of the residues, so that loops need not look out for the ends
 
 _LETTERS = AMINO_ACIDS + "Xu*"
 _CODE = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSSuCWCLFLF"  # codons in the order of ACGT
+_CODE_4_SIGNS = np.array(
+    [[letter in kind for letter in _LETTERS[:STOP]] for kind in ("FIKMNY", "AGPR", "u", "W")]
+)
 _SPELLING = np.frombuffer(_LETTERS.replace("u", "W").encode(), np.uint8)
 _GAP = b"\0" * 3  # between contigs
 _NO_BASE = AMBIGUOUS + 1
@@ -58,36 +60,58 @@ class Translation:
         self.residues = frames.ravel()
 
     def locate_gene(self, first: int, last: int) -> Place:
-        """The gene that holds the residues `first` to `last`, with its stop codon.
+        """The gene around the residues `first` to `last`, from its frame's first start codon to its stop codon.
 
-        It begins at the open frame's first start codon, unless the frame is open to the contig's end.
+        A gene that runs into the contig's end or into unknown bases ends there.
         """
-        # An alignment's first residues are the least sure: they may lie before the gene.
-        latest_start = (first + last) // 2 if last - first < 2 * LEAD else first + LEAD
-        first, last = self._open_end(latest_start, -1), self._open_end(last, 1)
+        before, after = self._next_break(first, -1), self._next_break(last, 1)
         forward = first < 3 * self._frame_length
-        contig = int(np.searchsorted(self._ends, self._codon_offsets(np.array(first))))
-        start, end = int(self._starts[contig]), int(self._ends[contig])
-        codons = self._codon_offsets(np.arange(first - 1, last + 2))
-        inside = (codons >= start) & (codons + 3 <= end)
+        codons = self._codon_offsets(np.arange(before, after + 1))
+        contig = int(np.searchsorted(self._ends, codons[1]))
+        flanks = self._codes(codons[[0, -1]])
+        opened, closed = (flanks < AMBIGUOUS).all(axis=1)
         begin = 1
-        if inside[0]:
-            letters = _BASE_CODES[self._bases[codons[1 : latest_start - first + 2, None] + np.arange(3)]]
+        if opened:
+            letters = self._codes(codons[1 : first - before + 1])
             letters = letters if forward else 3 - letters[:, ::-1]
             begin += int((letters[:, None] == _START_CODONS).all(axis=2).any(axis=1).argmax())
-        low, high = sorted((int(codons[begin]), int(codons[-1 if inside[-1] else -2])))
-        return Place(contig, low - start + 1, high - start + 3, forward)
+        low, high = np.sort(codons[[begin, -1 if closed else -2]] - self._starts[contig]).tolist()
+        return Place(contig, low + 1, high + 3, forward)
 
-    def _open_end(self, residue: int, direction: int) -> int:
-        """The last residue before the next stop in this direction."""
-        ahead, length = self.residues[residue + direction :: direction], 256
-        while not (stops := ahead[:length] >= OPAL).any():
+    def _next_break(self, residue: int, direction: int) -> int:
+        ahead, length = self.residues[residue + direction :: direction], 1024
+        while not (breaks := ahead[:length] >= UNKNOWN).any():
             length *= 4
-        return residue + direction * int(stops.argmax())
+        return residue + direction * (int(breaks.argmax()) + 1)
+
+    def _codes(self, codons: Integers) -> Bytes:
+        return _BASE_CODES[self._bases[codons[:, None] + np.arange(3)]]
 
     def _codon_offsets(self, residues: Integers) -> Integers:
         frames, codons = np.divmod(residues, self._frame_length)
         return 3 * np.where(frames < 3, codons, self._frame_length - 1 - codons) + frames % 3
+
+
+def open_frame(residues: Bytes, position: int, reach: int) -> tuple[int, int]:
+    """The start and end of the stretch with no stop around a position, cut to `reach` on each side.
+
+    TGA is read through where the stretch could be in genetic code 4: it is rich in the residues of AT-rich
+    codons, and TGA would make over a third of its tryptophans.
+    """
+    low = max(position - reach, 0)
+    window = residues[low : position + reach].tobytes()
+    start, end = _around(window, position - low, STOP, 0, len(window))
+    at_rich, gc_rich, opals, tryptophans = _CODE_4_SIGNS @ np.bincount(
+        residues[low + start : low + end], minlength=STOP
+    )
+    if at_rich <= gc_rich or 2 * opals <= tryptophans:
+        start, end = _around(window, position - low, OPAL, start, end)
+    return low + start, low + end
+
+
+def _around(window: bytes, position: int, stop: int, start: int, end: int) -> tuple[int, int]:
+    after = window.find(stop, position, end)
+    return max(window.rfind(stop, start, position) + 1, start), end if after < 0 else after
 
 
 def spell(residues: Bytes) -> str:

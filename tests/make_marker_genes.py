@@ -1,0 +1,57 @@
+"""Make test-data/marker-genes.fasta: random contigs with genes sampled from the default profiles.
+
+Run it from the project's root: python tests/make_marker_genes.py > test-data/marker-genes.fasta
+"""
+
+import textwrap
+
+import numpy as np
+from Bio.Data.CodonTable import standard_dna_table
+from Bio.Seq import reverse_complement
+
+from mglex_core.features.translation import AMINO_ACIDS
+from mglex_core.formats.profiles import read_default_profiles
+
+CODONS = {
+    acid: sorted(codon for codon, meaning in standard_dna_table.forward_table.items() if meaning == acid)
+    for acid in AMINO_ACIDS
+}
+CONTIGS = {
+    "contig_1": [("COG0048", "+"), ("COG0049", "+"), ("COG0012", "-")],
+    "contig_2": [("COG0093", "-"), ("COG0096", "-"), ("COG0100", "+")],
+    "contig_3": [],
+}
+
+
+def sample_protein(hmm, random, sharpness=2):
+    """A residue for each column. Real genes are closer to the consensus than plain samples are."""
+    weights = np.array(hmm.match_emissions, np.float64)[1:] ** sharpness
+    below = (weights.cumsum(axis=1) / weights.sum(axis=1, keepdims=True))[:, :-1]
+    return "".join(AMINO_ACIDS[acid] for acid in (below < random.random((hmm.M, 1))).sum(axis=1))
+
+
+def gene_of(protein, random):
+    return "ATG" + "".join(random.choice(CODONS[acid]) for acid in protein) + "TAA"
+
+
+def spacer(length, random):
+    """Random bases that close all six frames at both ends."""
+    stops = "TTAATTAATTAA"
+    return stops + "".join(random.choice(list("ACGT"), length - 2 * len(stops))) + stops
+
+
+def marker_fasta():
+    random = np.random.default_rng(1)
+    hmms = {profile.name: profile.hmm for profile in read_default_profiles()}
+    lines = []
+    for name, genes in CONTIGS.items():
+        bases = spacer(1000, random)
+        for marker, strand in genes:
+            gene = gene_of(sample_protein(hmms[marker], random), random)
+            bases += (gene if strand == "+" else reverse_complement(gene)) + spacer(300, random)
+        lines += [f">{name}", *textwrap.wrap(bases, 80)]
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    print(marker_fasta(), end="")
