@@ -1,9 +1,9 @@
 """The argument parsers. A tool's defaults, and which options it needs, come from its function in `api`."""
 
 import inspect
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from mglex_core import __version__, api
 from mglex_core.errors import UsageError
@@ -41,12 +41,21 @@ TOOL_GROUPS = {
 TOOLS = [tool for group in TOOL_GROUPS.values() for tool in group]
 
 
+class _Store(Action):
+    """A list option that is repeated grows: no file is dropped, and `--names=-a --names=-b` works."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: Any = None) -> None:
+        earlier = getattr(namespace, self.dest)
+        setattr(namespace, self.dest, earlier + values if isinstance(earlier, list) else values)
+
+
 class _Parser(ArgumentParser):
     def __init__(self, prog: str, description: str, epilog: str, usage: str | None = None) -> None:
         # An abbreviation that works today would break when an option is added.
         super().__init__(
             prog, usage, description, epilog, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False
         )
+        self.register("action", None, _Store)
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(message)
