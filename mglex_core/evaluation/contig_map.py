@@ -79,12 +79,14 @@ def _project(values: Floats, reference: Integers, count: int) -> Floats:
     for _ in range(3):
         axes = np.linalg.qr(centred.T @ (centred @ axes))[0]
     projected: Floats = values @ axes - centre @ axes
-    return projected / (projected.std() + np.float32(1e-9))
+    projected /= projected.std() + 1e-9
+    return projected
 
 
 def _means(features: Floats, groups: Integers, weights: Floats) -> Floats:
     sums = np.stack([np.bincount(groups, column * weights) for column in features.T], axis=1)
-    return (sums / np.maximum(np.bincount(groups, weights), 1e-9)[:, None]).astype(np.float32)
+    means: Floats = sums / np.maximum(np.bincount(groups, weights), 1e-9)[:, None]
+    return means.astype(np.float32)
 
 
 def _whiten(features: Floats, bins: Integers, weights: Floats) -> Floats:
@@ -93,7 +95,8 @@ def _whiten(features: Floats, bins: Integers, weights: Floats) -> Floats:
     if len(residuals) < 2 * features.shape[1]:
         return features
     variances, axes = np.linalg.eigh(residuals.T.astype(np.float64) @ residuals / len(residuals))
-    return features @ (axes / np.sqrt(variances + 0.01 * variances.mean() + 1e-9)).astype(np.float32)
+    scaled: Floats = axes / np.sqrt(variances + 0.01 * variances.mean() + 1e-9)
+    return features @ scaled.astype(np.float32)
 
 
 def _cluster(features: Floats, weights: Floats) -> Integers:

@@ -18,7 +18,7 @@ def summarize_bins(evidence: Evidence, bins: Bins) -> tuple[Summary, Placements]
     """`bins` has at most one row for each contig of the evidence, and no others."""
     names, placements = _place(evidence, bins)
     count, labels = len(names), placements.bins
-    has_lengths = evidence.lengths.any()
+    has_lengths, taxonomy = evidence.lengths.any(), evidence.taxonomy
 
     def mean(values: Floats) -> Floats:
         known = (labels >= 0) & ~np.isnan(values)
@@ -35,7 +35,7 @@ def summarize_bins(evidence: Evidence, bins: Bins) -> tuple[Summary, Placements]
         gc=None if placements.gc is None else mean(placements.gc),
         depth=None if evidence.depth is None else np.stack([mean(depth) for depth in evidence.depth.T], 1),
         probability=None if placements.probabilities is None else mean(placements.probabilities),
-        lineages=evidence.taxonomy and _lineages(evidence.taxonomy, evidence.names, placements, count),
+        lineages=None if taxonomy is None else _lineages(taxonomy, evidence.names, placements, count),
     )
     return summary, placements
 

@@ -18,7 +18,6 @@ _EXAMPLE = "write one setting a line, such as `samples: 3`"
 
 
 def read_community(path: StrPath) -> Community:
-    """An empty file describes the default community."""
     with open_text(path) as handle:
         text = handle.read(_MOST_CHARACTERS + 1)
     check_limit(len(text), _MOST_CHARACTERS, "characters in a community file", path)
@@ -29,7 +28,9 @@ def read_community(path: StrPath) -> Community:
         mark = getattr(error, "problem_mark", None)
         problem = f"this is not YAML ({getattr(error, 'problem', 'it cannot be parsed')})"
         raise InputError(problem, _EXAMPLE, path, mark.line + 1 if mark else None) from error
-    community = Community() if root is None else Community(**_settings(root, Community, path))
+    if root is None:
+        raise InputError("the file has no settings", f"{_EXAMPLE}, or leave the file out", path)
+    community = Community(**_settings(root, Community, path))
     genomes = sum(group.count for group in community.synthetic) + community.strains
     check_limit(genomes, MAX_BINS, "genomes", path)
     return community

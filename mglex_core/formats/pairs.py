@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pysam
+from pysam.utils import SamtoolsError
 
 from mglex_core.errors import InputError
 from mglex_core.formats.text import open_output
@@ -39,7 +40,7 @@ def write_pairs(
             written += len(pairs.contigs)
     try:
         pysam.sort("--no-PG", "-T", str(scratch / "part"), "-o", str(path.resolve()), str(unsorted))
-    except pysam.SamtoolsError as error:
+    except SamtoolsError as error:
         raise InputError("the reads could not be sorted", "free some disk space or memory") from error
     unsorted.unlink()
 

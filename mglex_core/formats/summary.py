@@ -11,7 +11,7 @@ from mglex_core.records.summary import Summary
 
 def write_summary_table(path: StrPath, summary: Summary, samples: Sequence[str]) -> None:
     """A column without evidence is empty, so that the columns keep their places."""
-    lineages = summary.lineages and [";".join(lineage) for lineage in summary.lineages]
+    lineages = None if summary.lineages is None else [";".join(lineage) for lineage in summary.lineages]
     columns = {
         "bin": summary.names,
         "size": summary.sizes,

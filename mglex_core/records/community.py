@@ -39,7 +39,7 @@ class Community:
     max_doublings: float = _between(1.0, 5.0, 20.0)
 
     assembly: str = field(default="short-read", metadata={"choices": tuple(USUAL_CONTIG_LENGTH)})
-    contig_length: int = _between(0, 0, MAX_CONTIG_LENGTH)  # 0: the usual one
+    contig_length: int = _between(100, 0, MAX_CONTIG_LENGTH)  # 0 until set: the usual one
     min_contig_length: int = _between(100, 1_000, MAX_CONTIG_LENGTH)
     contigs_per_genome: int = _between(0, 0, MAX_CONTIGS)  # 0: all
 

@@ -62,20 +62,22 @@ class Report:
     def __init__(self, pdf: PdfPages) -> None:
         self._pdf = pdf
         self._open_page: Figure | None = None
+        self._pages = 0
 
     def page(self, title: str, caption: str = "") -> Figure:
         """Finish the last page and start another. The caption has room for three lines."""
         self.finish_page()
+        self._pages += 1
         page = self._open_page = Figure(PAGE_INCHES)
         page.text(LEFT, 0.94, title, size=17, weight="bold")
         page.text(LEFT, 0.92, fill(caption, 160), color=MUTED, va="top", linespacing=1.4)
-        footer = f"mglex {__version__}  ·  page {self._pdf.get_pagecount() + 1}"
+        footer = f"mglex {__version__}  ·  page {self._pages}"
         page.text(RIGHT, 0.02, footer, color=MUTED, size=7, ha="right")
         return page
 
     def finish_page(self) -> None:
         if self._open_page is not None:
-            self._pdf.savefig(self._open_page)
+            self._pdf.savefig(self._open_page)  # type: ignore[no-untyped-call]
             self._open_page = None
 
 

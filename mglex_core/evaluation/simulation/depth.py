@@ -70,7 +70,7 @@ def count_pairs(
     rates = (
         depth * bias / np.average(bias, weights=tiles.lengths) * tiles.copies * np.exp(noise)[tiles.contigs]
     )
-    return random.poisson(rates * tiles.lengths / (2 * community.read_length))
+    return np.asarray(random.poisson(rates * tiles.lengths / (2 * community.read_length)))
 
 
 def contig_depths(tiles: Tiles, pairs: Integers, read_length: int) -> tuple[Floats, Floats]:

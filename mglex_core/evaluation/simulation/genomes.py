@@ -131,8 +131,10 @@ def _codon_tables(traits: Floats, random: np.random.Generator) -> Bytes:
     weights[_SPACER] = np.exp(0.4 * pressure[_SPACER] - 0.1 * _CODON_GC)
 
     five_bases = np.arange(_CONTEXTS * 64).reshape(_CONTEXTS, 64)
-    liking = sum(_strandless(pairs, 2)[:, (five_bases >> shift) & 15] for shift in (0, 2, 4))
-    liking += sum(_strandless(words, 4)[:, (five_bases >> shift) & 255] for shift in (0, 2))
+    liking = np.zeros((len(effects), _CONTEXTS, 64))
+    for liked, length, shifts in ((pairs, 2, (0, 2, 4)), (words, 4, (0, 2))):
+        for shift in shifts:
+            liking += _strandless(liked, length)[:, (five_bases >> shift) % 4**length]
     cumulative = np.cumsum(weights[:, None, :] * np.exp(liking), axis=2)
     edges = np.rint(cumulative / cumulative[:, :, -1:] * _QUANTILES).astype(np.int64)
     every_codon = np.tile(np.arange(64, dtype=np.uint8), edges.size // 64)

@@ -55,7 +55,7 @@ def _label_bins(axes: Axes, scene: Scene, x: Floats, y: Floats) -> None:
     """The largest bins first; a label that would cover another is left out."""
     room = 0.022 * np.ptp(axes.get_xlim()), 0.025 * np.ptp(axes.get_ylim())
     shown: list[int] = []
-    for row in np.flatnonzero(np.isfinite(x + y)[:MOST_LABELS]):
+    for row in np.flatnonzero(np.isfinite(x + y)[:MOST_LABELS]).tolist():
         if not ((np.abs(x[shown] - x[row]) < room[0]) & (np.abs(y[shown] - y[row]) < room[1])).any():
             shown.append(row)
             badge = {"boxstyle": "round,pad=0.18", "fc": "white", "ec": scene.color(row), "linewidth": 0.9}
@@ -70,7 +70,7 @@ def _draw_samples_page(report: Report, scene: Scene, depth: Floats) -> None:
     )
     page = report.page("Bins by samples", caption)
     order = np.lexsort((-depth.max(axis=1), depth.argmax(axis=1)))
-    width, height = min(0.16 * bins, RIGHT - 0.16), min(0.16 * len(samples), 0.64)
+    width, height = min(0.16 * bins, RIGHT - 0.16), min(0.16 * len(samples), 0.62)
     axes = page.add_axes((0.16, TOP - height, width, height))
     axes.set_axis_off()
     values = _log(depth[order].T)
@@ -101,7 +101,8 @@ def _draw_color_scale(page: Figure, low: float, high: float) -> None:
 
 
 def _log(values: Floats) -> Floats:
-    return np.log10(values + _FLOOR)
+    logarithms: Floats = np.log10(values + _FLOOR)
+    return logarithms
 
 
 def _log_ticks(low: float, high: float, most: int = 12) -> tuple[Floats, list[str]]:

@@ -21,8 +21,8 @@ def draw_overview(report: Report, scene: Scene) -> None:
     caption = "A map of the contigs needs their composition or their coverage."
     if scene.map is not None:
         caption = (
-            f"{scene.describe_dots()} Each bin is an island, and alike bins are neighbours; distances are not "
-            "to scale. A contig is placed by its own composition and depth, on the island that it resembles "
+            f"{scene.describe_dots()} Each bin is an island, and alike bins are neighbours; distances are "
+            "not to scale. A contig is placed by its own evidence, on the island that it resembles "
             "most, or offshore if it resembles two. So a dot of another colour is a doubtful contig, and an "
             "island with two lobes may be two genomes."
         )
@@ -97,12 +97,13 @@ def _draw_table(page: Figure, scene: Scene, left: float) -> None:
         y = _TABLE_TOP - _ROW_HEIGHT * (row + 1)
         number = f"{scene.labels[row]}  " if scene.labels_are_ranks else ""
         page.text(left, y, "●", size=9, color=scene.color(row))
-        page.text(left + 0.013, y, number + shortened(summary.names[row], name_width), size=7)
+        page.text(left + 0.013, y, number + shortened(summary.names[row], name_width - len(number)), size=7)
         if summary.lineages and summary.lineages[row]:
             taxon = shortened(summary.lineages[row][-1], 50)
             page.text(left + 0.013, y - 0.0125, taxon, size=5.5, color=MUTED, style="italic")
     if rest := len(summary.names) - rows:
         note = f"summary.tsv has these and {rest:,} more."
+        note += " Bins are numbered by size." if scene.labels_are_ranks else ""
         if len(summary.names) > MOST_BINS_DRAWN:
-            note += f" The figures show the largest {MOST_BINS_DRAWN:,}."
-        page.text(left, _TABLE_TOP - _ROW_HEIGHT * (rows + 1), note, size=7, color=MUTED)
+            note += f"\nThe figures show the largest {MOST_BINS_DRAWN:,}."
+        page.text(left, _TABLE_TOP - _ROW_HEIGHT * (rows + 0.7), note, size=7, color=MUTED, va="top")

@@ -24,8 +24,8 @@ GRADES = (Grade("near-complete", 0.9, 0.05, GREEN), Grade("medium-quality", 0.5,
 
 
 def grade_bins(summary: Summary) -> Integers | None:
-    """The best grade that each bin meets, or the number of grades."""
-    if summary.completeness is None or summary.contamination is None:
+    """The best grade that each bin meets, or the number of grades. None where no marker says anything."""
+    if summary.completeness is None or summary.contamination is None or not summary.completeness.any():
         return None
     meets = [
         (summary.completeness > grade.completeness) & (summary.contamination < grade.contamination)
@@ -36,13 +36,13 @@ def grade_bins(summary: Summary) -> Integers | None:
 
 def draw_quality(report: Report, scene: Scene) -> None:
     summary, grades = scene.summary, grade_bins(scene.summary)
-    if summary.completeness is None or summary.contamination is None or grades is None or not len(grades):
+    if summary.completeness is None or summary.contamination is None or not summary.names:
         return
     caption = (
         "Completeness is the share of single-copy marker genes that a bin has, and contamination the share "
         "that it has again. Plasmids and viruses have none of these genes, and eukaryotes have extra copies."
     )
-    if not summary.completeness.any():
+    if grades is None:
         report.page("Completeness and contamination", f"No bin has a marker gene. {caption}")
         return
     caption += " A grey dot stands for as many bins as it says."
@@ -68,13 +68,15 @@ def _draw_plane(axes: Axes, scene: Scene, complete: Floats, extra: Floats) -> No
     )
     colors = [scene.color(row) if count == 1 else MUTED for row, count in zip(first, counts, strict=True)]
     areas = np.where(counts > 1, 110, 45 if len(complete) > 20 else 110)
-    axes.scatter(*points.T, s=areas, c=colors, edgecolors="white", linewidths=0.5, clip_on=False)
+    axes.scatter(
+        points[:, 0], points[:, 1], s=areas, c=colors, edgecolors="white", linewidths=0.5, clip_on=False
+    )
     size = 5 if len(complete) > 20 else 9
-    for place in np.argsort(first)[:MOST_LABELS]:
+    for place in np.lexsort((first, -counts))[: 2 * MOST_LABELS]:
+        x, y = points[place]
         if counts[place] > 1:
-            axes.text(*points[place], str(counts[place]), size=5, color="white", ha="center", va="center")
+            axes.text(x, y, str(counts[place]), size=5, color="white", ha="center", va="center")
         else:
-            x, y = points[place]
             axes.text(x, y + 0.017 * ceiling, scene.labels[first[place]], size=size, ha="center")
 
 

@@ -33,7 +33,7 @@ class Scene:
     labels_are_ranks: bool
 
     def color(self, row: int) -> str:
-        return _PALETTE[self.shades[row]]
+        return _PALETTE[int(self.shades[row])]
 
     def draw_contigs(self, axes: Axes, x: Floats, y: Floats) -> None:
         """Dots for the sample in the colours of its bins: larger for long contigs, grey for unbinned ones."""
@@ -59,12 +59,13 @@ def make_scene(evidence: Evidence, placements: Placements, summary: Summary) -> 
     drawn = _sample_contigs(placements.bins, count)
     contig_map = None
     if len(drawn) > 1:
-        counts, depth = (None if part is None else part[drawn] for part in (evidence.counts, evidence.depth))
+        counts = None if evidence.counts is None else evidence.counts[drawn]
+        depth = None if evidence.depth is None else evidence.depth[drawn]
         features = map_features(counts, depth, placements.weights[drawn])
         if features.shape[1]:
             sizes = np.bincount(placements.bins + 1, placements.weights)[1 : count + 1]
             weights = np.maximum(placements.weights[drawn], 1)
-            contig_map = make_map(features, placements.bins[drawn], weights, sizes + 1, MAP_ASPECT)
+            contig_map = make_map(features, placements.bins[drawn], weights, sizes + 1.0, MAP_ASPECT)
     shades = np.arange(len(summary.names)) % len(_PALETTE)
     if contig_map is not None:
         shades[:count] = _shades_unlike_neighbours(contig_map, count)
