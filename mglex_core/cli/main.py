@@ -1,5 +1,7 @@
 """The `mglex` command, and the one place where errors become messages."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -54,5 +56,8 @@ def _prepare_process(arguments: Sequence[str]) -> None:
     os.environ["POLARS_MAX_THREADS"] = str(min(int(threads), DEFAULT_THREADS) if usable else DEFAULT_THREADS)
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
+    # Imports make many objects and no garbage; searching them at the start and the end takes 0.1 s.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # A scheduler ends a job with SIGTERM; clean up as for Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
