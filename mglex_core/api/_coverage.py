@@ -149,6 +149,8 @@ def _join_tables(paths: Sequence[StrPath], assembly: ContigList | None, names: S
             samples.append(_file_name(path) if name is None else name)
         elif table.names_samples:
             samples += part.samples
+            if name is not None:
+                log.info(f"{name}: a table of several samples keeps their names")
         else:
             samples += [f"{name or _file_name(path)}_{sample}" for sample in part.samples]
         check_limit(len(samples), MAX_SAMPLES, "samples")

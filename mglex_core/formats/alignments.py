@@ -99,7 +99,8 @@ class Alignments:
         return RecordBlock(data[:end], starts[:count]), data[end:].copy()
 
     def _read_header(self) -> AlignmentHeader:
-        self._take(len(_BAM_MAGIC))
+        if self._take(len(_BAM_MAGIC)) != _BAM_MAGIC:
+            raise _unknown_format(self.path)
         text = self._take(self._take_number()).rstrip(b"\0").decode(errors="replace")
         count = self._take_number()
         check_limit(count, MAX_CONTIGS, "reference sequences", self.path)
@@ -160,21 +161,21 @@ def _as_bam(
     if is_bgzf(head) and not tail.endswith(END_MARKER):
         raise cut_short(path)
     if is_bgzf(head) and not _SAM_START.match(content):
-        if not _BAM_MAGIC.startswith(content[:4]) and content is not head:
-            raise _unknown_format(path)
         yield from read_pieces(source, path)
     elif head.startswith(b"CRAM"):
         if _CRAM_END not in tail:
             raise cut_short(path)
         if reference is None:
             raise InputError(
-                "CRAM needs the sequences that the reads were aligned to", "give them as FASTA", path
+                "CRAM needs the sequences that the reads were aligned to",
+                "give them with --contigs or --reference",
+                path,
             )
         yield from cram_as_bam(source, path, reference, threads)
     elif content.startswith(_BAM_MAGIC) or _SAM_START.match(content):
         if _SAM_START.match(head) and not tail.endswith(b"\n"):
             raise InputError("the last line has no end, so the file seems cut short", "copy it again", path)
-        yield from sam_as_bam(source, path, threads)
+        yield from sam_as_bam(source, path)
     else:
         raise _unknown_format(path)
 

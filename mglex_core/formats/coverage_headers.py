@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from mglex_core.formats.tables import Table, is_number
 from mglex_core.limits import MAX_SAMPLES, check_limit
@@ -14,15 +14,16 @@ _CONTIG_LABEL = re.compile(
 _LENGTH_LABEL = re.compile(r"(contig|scaffold|seq|sequence)?[ _.-]?(length|len|size)( ?\(bp\)|_bp)?")
 _MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "none", "inf", "-inf", "-")
 _NOT_DEPTH = re.compile(
-    r"(num_?|n_?)?((un)?mapped[ _]?)?(reads?)?[ _]?(counts?)?|gc([ _]?(content|percent|%))?"
-    r"|start|end|pos|position|rpkm|fpkm|tpm|bin|probability|weight|taxid|aaa+"
+    r"(num|n)?[ _]?((un)?mapped([ _]?reads)?|reads|(read[ _]?)?counts?)|gc([ _]?(content|percent|%))?"
+    r"|start|end|pos|position|bin|probability|weight|taxid|aa+"
+    r"|(.+ )?(rpkm|fpkm|tpm|read count|length|variance|covered \w+)"
 )
 _COVERM_COLUMN = re.compile(
     r"(.+?) (trimmed mean|mean|variance|length|read count|reads per base|covered bases|covered fraction"
     r"|rpkm|tpm|anir|relative abundance \(%\))",
     re.IGNORECASE,
 )
-_CONCOCT_PREFIX = "cov_mean_sample_"
+_CONCOCT_PREFIX = re.compile("^cov_mean_sample_", re.IGNORECASE)
 _WANT_DEPTH = "give mean depths, or make them with `mglex coverage --alignments`"
 
 
@@ -65,9 +66,8 @@ def sample_name_problem(samples: Sequence[str]) -> str | None:
             return f"the sample name {sample!r} is empty or holds stray white space"
         if label in seen:
             return f"two samples are named {sample!r}"
-        if label in ("contig", "contigname", "totalavgdepth") or label.endswith(VARIANCE_SUFFIX):
-            return f"{sample!r} is the name of another kind of column"
-        if _LENGTH_LABEL.fullmatch(label):
+        is_reserved = label in ("contig", "contigname", "totalavgdepth") or label.endswith(VARIANCE_SUFFIX)
+        if is_reserved or _LENGTH_LABEL.fullmatch(label):
             return f"{sample!r} is the name of another kind of column"
         seen.add(label)
     return None
@@ -76,22 +76,25 @@ def sample_name_problem(samples: Sequence[str]) -> str | None:
 def _has_header(table: Table) -> bool:
     if not table.labels:
         return False
-    has_words = any(not is_number(cell) and cell.casefold() not in _MISSING for cell in table.first_row[1:])
-    return has_words or _CONTIG_LABEL.fullmatch(table.labels[0]) is not None
+    cells = table.first_row[1:]
+    if any(not is_number(cell) and cell.casefold() not in _MISSING for cell in cells):
+        return True
+    return _CONTIG_LABEL.fullmatch(table.labels[0]) is not None and all(map(str.isdecimal, cells))
 
 
 def _without_header(table: Table) -> Columns:
-    if table.width > 2 and all(re.fullmatch(r"[1-9]\d*|0\*", _second_cell(row)) for row in table.sample):
-        if table.width == 4:
-            raise table.error("these look like the read counts of `samtools idxstats`", _WANT_DEPTH)
-        raise table.error("the second column could be lengths or depths", "add a header line")
+    rows = [row for row in table.sample if row[:1] != ["*"]]  # idxstats' row of unplaced reads
+    second, third = (_all_match(rows, column, r"[1-9]\d\d+") for column in (1, 2))
+    if table.width == 4 and (len(rows) < len(table.sample) or (second and _all_match(rows, 2, r"\d+"))):
+        raise table.error("these look like the read counts of `samtools idxstats`", _WANT_DEPTH)
+    if table.width > 2 and (second or (third and _all_match(rows, 1, "[01]"))):
+        raise table.error("some columns could be lengths or positions, and not depths", "add a header line")
     depths = list(range(1, table.width))
     return Columns("plain", 0, None, depths, [None] * len(depths), has_header=False)
 
 
-def _second_cell(row: list[str]) -> str:
-    """The row `*` of idxstats, for unplaced reads, is the only one whose length is 0."""
-    return "0*" if row[:1] == ["*"] else "".join(row[1:2])
+def _all_match(rows: list[list[str]], column: int, pattern: str) -> bool:
+    return all(len(row) > column and re.fullmatch(pattern, row[column]) for row in rows)
 
 
 def _with_header(table: Table) -> Columns:
@@ -110,9 +113,9 @@ def _with_header(table: Table) -> Columns:
     others = [column for column in others if column != length and table.labels[column] != "totalavgdepth"]
     if length is None and others and all(_COVERM_COLUMN.fullmatch(table.first_row[c]) for c in others):
         return _coverm(table, contig, others)
-    if concoct := [column for column in others if table.labels[column].startswith(_CONCOCT_PREFIX)]:
-        samples = [table.first_row[column][len(_CONCOCT_PREFIX) :] for column in concoct]
-        return replace(_by_sample(table, contig, length, concoct), samples=samples)
+    others = [
+        column for column in others if not table.labels[column].startswith("percentage_covered_sample_")
+    ]
     return _by_sample(table, contig, length, others)
 
 
@@ -124,11 +127,14 @@ def _by_sample(table: Table, contig: int, length: int | None, others: list[int])
     paired = [variances.pop(labels[column] + VARIANCE_SUFFIX, None) for column in depths]
     for column in variances.values():
         raise table.error(f"the variance {table.first_row[column]!r} has no sample", "add or remove a column")
-    for column, variance in zip(depths, paired, strict=True):
-        if variance is None and labels[column] and _NOT_DEPTH.fullmatch(labels[column]):
+    for column in depths:
+        # In a table of ours, a sample may have any name, and its depths have decimal points.
+        is_ours = labels[:2] == ["contig", "length"] and not _all_match(table.sample[1:], column, r"\d+")
+        if _NOT_DEPTH.fullmatch(labels[column]) and not is_ours and not any(paired):
             problem = f"the column {table.first_row[column]!r} does not seem to hold depths"
             raise table.error(problem, f"remove or rename it; {_WANT_DEPTH}")
-    return Columns("plain", contig, length, depths, paired, [table.first_row[column] for column in depths])
+    samples = [_CONCOCT_PREFIX.sub("", table.first_row[column]) for column in depths]
+    return Columns("plain", contig, length, depths, paired, samples)
 
 
 def _coverm(table: Table, contig: int, others: list[int]) -> Columns:

@@ -46,8 +46,8 @@ class CramReference:
         return lengths
 
 
-def sam_as_bam(source: IO[bytes], path: StrPath, threads: int) -> Iterator[Piece]:
-    with _view(source, path, ["-u", "-@", str(threads - 1)]) as stream:
+def sam_as_bam(source: IO[bytes], path: StrPath) -> Iterator[Piece]:
+    with _view(source, path, ["-u"]) as stream:  # with threads, htslib does not say which line is bad
         yield from read_pieces(stream, path)
 
 
