@@ -1,0 +1,37 @@
+from mglex_core.api._evidence import load_for_model
+from mglex_core.api._run import tool_run
+from mglex_core.errors import StrPath
+from mglex_core.formats.likelihood import write_likelihoods
+from mglex_core.formats.model import read_model
+from mglex_core.model.classification import classify_contigs
+from mglex_core.parallel import DEFAULT_THREADS
+
+
+def classify(
+    *,
+    model: StrPath,
+    output: StrPath,
+    contigs: StrPath | None = None,
+    composition: StrPath | None = None,
+    coverage: StrPath | None = None,
+    taxonomy: StrPath | None = None,
+    all_bins: bool = False,
+    threads: int = DEFAULT_THREADS,
+) -> None:
+    """Write each contig's log likelihood and p-value in the bins of a model.
+
+    Unless `all_bins` is set, the table leaves out bins that have no real share of a contig.
+    """
+    with tool_run("classify", [model, contigs, composition, coverage, taxonomy], threads) as outputs:
+        target = outputs.file(output)
+        fitted = read_model(model)
+        evidence = load_for_model(
+            fitted,
+            model,
+            contigs=contigs,
+            composition=composition,
+            coverage=coverage,
+            taxonomy=taxonomy,
+            threads=threads,
+        )
+        write_likelihoods(target, classify_contigs(fitted, evidence, threads, all_bins=all_bins))

@@ -1,0 +1,1 @@
+"""The submodels of the default method."""

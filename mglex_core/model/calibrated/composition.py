@@ -1,0 +1,111 @@
+"""Composition: a multivariate t on k-mer signatures, with a covariance for each bin."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from mglex_core.features.signature import Projection
+from mglex_core.model.calibrated.centres import REFERENCE_LENGTH, fit_centres
+from mglex_core.model.spread import Residuals, Spread, fit_spread, score_distances
+from mglex_core.model.submodel import Score, Source
+from mglex_core.records.arrays import Floats
+from mglex_core.records.evidence import Evidence
+from mglex_core.records.membership import Membership
+
+_PRIOR_PARTS = [0.9, 0.1, 0.005]
+_CONTIGS_PER_DIMENSION = 7  # a bin's own covariance gets half the say when it has this many
+_NOVELTY = 0.1  # the least variance between genomes, as a share of that within a contig of 1 kb
+_UNKNOWN_CENTRE = 1e4  # the variance of the centre of a bin without k-mers
+
+
+@dataclass(frozen=True)
+class CompositionModel:
+    kind: ClassVar[str] = "composition"
+    source: ClassVar[Source] = "composition"
+
+    projection: Projection
+    means: Floats  # (bins, dimensions)
+    mean_variances: Floats  # (bins,)
+    factors: Floats  # (bins, triangle): the lower Cholesky factor of each bin's precision
+    spread: Spread
+
+    @staticmethod
+    def project(projection: Projection, evidence: Evidence) -> Floats:
+        """The features: the number of k-mers, then the signature."""
+        assert evidence.counts is not None
+        sizes = evidence.counts.sum(axis=1, dtype=np.int64).astype(np.float32)
+        return np.column_stack([sizes, projection.signatures(evidence.counts)])
+
+    @classmethod
+    def fit(cls, projection: Projection, features: Floats, members: Membership) -> "CompositionModel":
+        members = members.select(features[members.rows, 0] > 0)
+        points, basis = features[members.rows, 1:], _basis(features[members.rows, 0])
+        count, size = members.bin_count, points.shape[1]
+        spread = prior = Spread.prior([0, 0, 0], _PRIOR_PARTS, count)
+        trust: Floats = np.ones(len(points))
+        shape, prior_contigs = np.eye(size), _CONTIGS_PER_DIMENSION * size
+        for _ in range(2):
+            centres = fit_centres(points, trust / spread.variance(basis, members.bins), members)
+            errors = (points - centres.others) * np.sqrt(1 - centres.own_part, dtype=np.float32)[:, None]
+            whitened = errors @ np.linalg.cholesky(np.linalg.inv(shape)).astype(np.float32)
+            squares = np.einsum("cd,cd->c", whitened, whitened)
+            residuals = Residuals(squares, np.full(len(points), size), basis, members.bins, centres.shares)
+            spread = fit_spread(residuals, prior, spread)
+            variance = spread.variance(basis, members.bins)
+            trust = spread.tail_weights(squares / variance, size)
+            errors *= np.sqrt(centres.shares * trust / variance, dtype=np.float32)[:, None]
+            shape = (errors.T @ errors + prior_contigs * np.eye(size)) / (
+                centres.shares.sum() + prior_contigs
+            )
+
+        scatters = np.array([errors[group].T @ errors[group] for group in members.groups()])
+        sizes = np.bincount(members.bins, centres.shares, count)
+        covariances = (scatters + prior_contigs * shape) / (sizes + prior_contigs)[:, None, None]
+        factors = np.linalg.cholesky(np.linalg.inv(covariances))[:, *np.tril_indices(size)]
+        mean_variances = 1 / (centres.weights + 1 / _UNKNOWN_CENTRE)
+        return cls(projection, centres.means.round(5), mean_variances, factors.round(4), spread)
+
+    def features(self, evidence: Evidence) -> Floats:
+        return self.project(self.projection, evidence)
+
+    def score(self, features: Floats, *, with_misfit: bool = False) -> Score:
+        size, kind = self.means.shape[1], features.dtype
+        coefficients, log_determinants = self._quadratic_forms
+        points = np.vstack([features[:, 1:].T, np.ones(len(features), kind)])
+        products = np.empty((len(coefficients), len(features)), kind)
+        for row in range(size + 1):
+            start = row * (row + 1) // 2
+            np.multiply(points[: row + 1], points[row], out=products[start : start + row + 1])
+        squares = np.maximum(products.T @ coefficients.astype(kind, copy=False), 0)
+        own = _basis(np.maximum(features[:, 0], 1)) @ self.spread.scaled
+        variance = own.astype(kind)[:, None] * self.spread.scales.astype(kind) + self.mean_variances.astype(
+            kind
+        )
+        return score_distances(
+            squares,
+            variance,
+            size * (features[:, 0] > 0),
+            self.spread.tail,
+            novelty=np.asarray(_NOVELTY * self.spread.scaled.sum()),
+            offset=log_determinants,
+            with_misfit=with_misfit,
+        )
+
+    @cached_property
+    def _quadratic_forms(self) -> tuple[Floats, Floats]:
+        """Each bin's squared distance, as weights on the products of a contig's coordinates and 1."""
+        count, size = self.means.shape
+        factors = np.zeros((count, size + 1, size))
+        factors[:, *np.tril_indices(size)] = self.factors
+        factors[:, size] = -np.einsum("bd,bde->be", self.means, factors[:, :size])
+        forms = (factors @ factors.transpose(0, 2, 1)) * (2 - np.eye(size + 1))
+        log_determinants = np.log(np.diagonal(factors, axis1=1, axis2=2)).sum(axis=1)
+        return np.ascontiguousarray(forms[:, *np.tril_indices(size + 1)].T), log_determinants
+
+
+def _basis(sizes: Floats) -> Floats:
+    """Counting noise falls with length; islands and strand bias average out more slowly, or never."""
+    shortness = REFERENCE_LENGTH / sizes.astype(np.float64)
+    return np.column_stack([shortness, np.sqrt(shortness), np.ones(len(sizes))])

@@ -1,0 +1,144 @@
+"""How far contigs lie from their bin's centre: Student's t, with a variance made of learned parts."""
+
+from dataclasses import dataclass, replace
+from math import lgamma
+
+import numpy as np
+
+from mglex_core.model.submodel import Score
+from mglex_core.records.arrays import Floats, Integers
+
+_ROUNDS = 4
+_LARGEST_STEP = 1.5
+# The precision of the priors on the logarithm of a variance part, and of a bin's scale.
+_PART_PRECISION = 2.0
+_SCALE_PRECISION = 5.0
+_TAILS = (3.0, 4.0, 6.0, 8.0, 12.0)
+_USUAL_TAIL = 6.0
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A contig's variance is `basis @ fixed + scales[group] * (basis @ scaled)`."""
+
+    fixed: Floats  # (parts,); each part is zero here or in `scaled`
+    scaled: Floats
+    scales: Floats  # (groups,)
+    tail: float  # the degrees of freedom
+
+    @classmethod
+    def prior(cls, fixed: list[float], scaled: list[float], groups: int) -> "Spread":
+        return cls(np.array(fixed, float), np.array(scaled, float), np.ones(groups), _USUAL_TAIL)
+
+    def variance(self, basis: Floats, groups: Integers) -> Floats:
+        variance: Floats = basis @ self.fixed + self.scales[groups] * (basis @ self.scaled)
+        return variance
+
+    def tail_weights(self, distances: Floats, dimensions: Floats | float) -> Floats:
+        """How much each contig counts in an estimate, given its sum of squares over its variance."""
+        return (self.tail + dimensions) / (self.tail + distances)
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """One row for each training contig, measured from a centre that was estimated without it."""
+
+    squares: Floats  # summed over the dimensions
+    dimensions: Floats
+    basis: Floats  # (rows, parts)
+    groups: Integers
+    shares: Floats
+
+
+def fit_spread(residuals: Residuals, prior: Spread, start: Spread | None = None) -> Spread:
+    """Fisher scoring on the logarithms of the parameters. The prior decides where contigs are few."""
+    spread = start or prior
+    is_scaled, usual = prior.scaled > 0, prior.fixed + prior.scaled
+    groups, count = residuals.groups, len(prior.scales)
+    for _ in range(_ROUNDS):
+        parts, worth, surplus = _scoring_terms(residuals, spread)
+        sizes = spread.fixed + spread.scaled
+        information = (parts.T * worth) @ parts + _PART_PRECISION * np.eye(len(usual))
+        slope = parts.T @ (worth * surplus) - _PART_PRECISION * np.log(sizes / usual)
+        sizes = sizes * _factor(np.linalg.solve(information, slope))
+        spread = replace(spread, fixed=sizes * ~is_scaled, scaled=sizes * is_scaled)
+
+        parts, worth, surplus = _scoring_terms(residuals, spread)
+        part = parts @ is_scaled
+        slope = np.bincount(groups, worth * part * surplus, count) - _SCALE_PRECISION * np.log(spread.scales)
+        step = slope / (np.bincount(groups, worth * part**2, count) + _SCALE_PRECISION)
+        spread = replace(spread, scales=spread.scales * _factor(step))
+    return replace(spread, tail=_best_tail(residuals, spread))
+
+
+def score_distances(
+    squares: Floats,
+    variance: Floats,
+    dimensions: Floats,
+    tail: float,
+    *,
+    novelty: Floats,
+    offset: Floats | None = None,
+    with_misfit: bool,
+) -> Score:
+    """The t density of each contig in each bin, over its density in a genome that has no bin.
+
+    `squares` and `variance` are (contigs, bins), and both are overwritten. Such a genome is taken to lie near
+    any one of the bins, with a variance that is greater by `novelty`, or by more if that fits better.
+    Contigs with no `dimensions` score 0.
+    """
+    rows, half = np.arange(len(squares)), (dimensions / 2).astype(squares.dtype)[:, None]
+    penalty = np.log1p(np.divide(squares, variance, out=squares) / tail)
+    density = np.log(variance) * -half - (half + tail / 2) * penalty
+    if offset is not None:
+        density += offset
+    best = density.argmax(axis=1)
+    density -= density[rows, best][:, None]
+
+    distance = squares[rows, best]
+    widening = np.maximum(1 + novelty / variance[rows, best], distance / np.maximum(dimensions, 1))
+    penalty_saved = penalty[rows, best] - np.log1p(distance / widening / tail)
+    gain = (dimensions + tail) / 2 * penalty_saved - dimensions / 2 * np.log(widening)
+    density -= (gain + np.log(np.exp(density.clip(min=-30)).mean(axis=1))).astype(density.dtype)[:, None]
+    density[dimensions == 0] = 0
+    if not with_misfit:
+        return Score(density)
+    mean, deviation = _penalty_moments(np.maximum(dimensions, 1), tail)
+    return Score(density, (penalty - mean[:, None]) * ((dimensions > 0) / deviation)[:, None])
+
+
+def _factor(step: Floats) -> Floats:
+    return np.asarray(np.exp(step.clip(-_LARGEST_STEP, _LARGEST_STEP)))
+
+
+def _scoring_terms(residuals: Residuals, spread: Spread) -> tuple[Floats, Floats, Floats]:
+    """Each part's share of each variance; a row's information on its log variance; and its pull on it."""
+    parts = residuals.basis * (spread.fixed + spread.scales[residuals.groups, None] * spread.scaled)
+    variance = parts @ np.ones(parts.shape[1])
+    distances, dimensions = residuals.squares / variance, residuals.dimensions
+    efficiency = spread.tail / (spread.tail + dimensions + 2)
+    surplus = (spread.tail_weights(distances, dimensions) * distances / dimensions - 1) / efficiency
+    return parts / variance[:, None], residuals.shares * dimensions / 2 * efficiency, surplus
+
+
+def _best_tail(residuals: Residuals, spread: Spread) -> float:
+    distances = residuals.squares / spread.variance(residuals.basis, residuals.groups)
+    values, which = np.unique(residuals.dimensions, return_inverse=True)
+
+    def log_posterior(tail: float) -> float:
+        constant = np.array(
+            [lgamma((tail + m) / 2) - lgamma(tail / 2) - m / 2 * np.log(tail) for m in values]
+        )
+        density = constant[which] - (tail + residuals.dimensions) / 2 * np.log1p(distances / tail)
+        return float(residuals.shares @ density - _SCALE_PRECISION * np.log(tail / _USUAL_TAIL) ** 2)
+
+    return max(_TAILS, key=log_posterior)
+
+
+def _penalty_moments(dimensions: Floats, tail: float) -> tuple[Floats, Floats]:
+    """The mean and deviation of log(1 + distance / tail), which is minus the log of a Beta variable."""
+    from scipy.special import digamma, polygamma
+
+    values, which = np.unique((tail + dimensions) / 2, return_inverse=True)
+    mean = digamma(values) - digamma(tail / 2)
+    return mean[which], np.sqrt(polygamma(1, tail / 2) - polygamma(1, values))[which]
