@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 
 from mglex_core.api._run import tool_run
 from mglex_core.errors import StrPath, check_range
-from mglex_core.features.composition import DEFAULT_KMER, MAX_KMER, MIN_KMER, count_kmers, join_compositions
+from mglex_core.features.composition import DEFAULT_KMER, MAX_KMER, MIN_KMER, count_kmers
 from mglex_core.formats.composition import write_composition
 from mglex_core.formats.fasta import read_fasta
 from mglex_core.parallel import DEFAULT_THREADS, ordered_map
@@ -18,8 +17,7 @@ def composition(
     """Write the strand-merged k-mer counts of each contig in a FASTA file as a table."""
     check_range("--kmer", kmer, MIN_KMER, MAX_KMER)
     with tool_run("composition", [contigs], threads) as outputs:
-        header_only = join_compositions([], kmer)
-        write_composition(outputs.file(output), chain([header_only], count_fasta(contigs, kmer, threads)))
+        write_composition(outputs.file(output), count_fasta(contigs, kmer, threads), kmer)
 
 
 def count_fasta(contigs: StrPath, kmer: int, threads: int) -> Iterator[Composition]:

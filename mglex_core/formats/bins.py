@@ -106,17 +106,18 @@ def _fasta_files(folder: Path) -> list[Path]:
     files = [path for path in members if path.is_file() and _is_fasta(path)]
     if members and not files:
         raise InputError("the folder holds no FASTA files", "name the folder of the bins themselves", folder)
-    if skipped := [path.name for path in members if path not in files]:
+    if skipped := sorted(path.name for path in {*members} - {*files}):
         log.info(f"{folder}: passed over {len(skipped)} entries that are not FASTA, such as {skipped[0]}")
     return files
 
 
 def _is_fasta(path: Path) -> bool:
+    """By content; but what is named like a bin is one, so that a damaged bin does not go missing quietly."""
+    if re.search(r"\.(fa|fas|fasta|fna|fsa)(\.(gz|bgz|bz2|xz|zst))?$", path.name, re.I):
+        return True
     try:
         return first_character(path) == ">"
     except InputError:
-        if _FASTA_SUFFIX.sub("", path.name) != path.name:  # a damaged bin must not go missing quietly
-            raise
         return False
 
 
@@ -171,8 +172,9 @@ def _frame(table: Table, rows: Rows, contig: int, bin_column: int, *, header: bo
     if table.first_row[0].startswith("@@"):
         refuse_second_sample(rows)
     bins = rows.text(bin_column)
+    no_bin = [*_NO_BIN, "0"] if table.labels == ["contigname", "clusterid"] else _NO_BIN  # MetaBAT2's
     frame = pl.DataFrame({"contig": rows.names(contig), "bin": bins, "line": rows.lines}).with_columns(
-        bin=pl.when(bins.str.to_lowercase().is_in(_NO_BIN)).then(pl.lit(UNBINNED)).otherwise("bin")
+        bin=pl.when(bins.str.to_lowercase().is_in(no_bin)).then(pl.lit(UNBINNED)).otherwise("bin")
     )
     if header and (column := table.find_loosely("length")) is not None:
         frame = frame.with_columns(length=rows.lengths(column))

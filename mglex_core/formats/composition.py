@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 
-import polars as pl
+import numpy as np
 
 from mglex_core.errors import StrPath
 from mglex_core.features.composition import MAX_KMER, MIN_KMER, compact, join_compositions, kmer_names
-from mglex_core.formats.tables import Table, write_table
+from mglex_core.formats.tables import Table, quoted_name
+from mglex_core.formats.text import open_output
+from mglex_core.jit import kernel
 from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_CONTIGS, check_limit
+from mglex_core.records.arrays import Bytes, Integers
 from mglex_core.records.contigs import Composition
 
 _REMEDY = "give a table made by `mglex composition`"
@@ -33,10 +36,40 @@ def read_composition(path: StrPath) -> Composition:
     return join_compositions(parts, kmer)
 
 
-def write_composition(path: StrPath, parts: Iterable[Composition]) -> None:
-    write_table(path, map(_frame, parts))
+def write_composition(path: StrPath, parts: Iterable[Composition], kmer: int) -> None:
+    """The counts are formatted here, since a general writer takes longer over them than counting does."""
+    with open_output(path) as handle:
+        handle.write("\t".join(["contig", "length", *kmer_names(kmer)]).encode() + b"\n")
+        for part in parts:
+            widest = len(str(part.counts.max(initial=0)))
+            text, ends = (
+                np.empty(part.counts.size * (widest + 1), np.uint8),
+                np.empty(len(part.names), np.int64),
+            )
+            _format_counts(part.counts.astype(np.uint32), text, ends)
+            cells, start = text.data, 0
+            for name, length, end in zip(part.names, part.lengths.tolist(), ends.tolist(), strict=True):
+                handle.write(b"%s\t%d%s\n" % (quoted_name(name).encode(), length, cells[start:end]))
+                start = end
 
 
-def _frame(part: Composition) -> pl.DataFrame:
-    contigs = pl.DataFrame({"contig": pl.Series(part.names, dtype=pl.String), "length": part.lengths})
-    return contigs.hstack(pl.from_numpy(part.counts, kmer_names(part.kmer), orient="row"))
+@kernel
+def _format_counts(counts: Integers, text: Bytes, ends: Integers) -> None:
+    """A tab and the digits of each count; `ends` gets the end of each row."""
+    end = 0
+    for row in range(len(counts)):
+        for count in counts[row]:
+            text[end] = 9
+            value = np.uint32(count)
+            end += 2
+            bound = 10
+            while value >= bound:
+                bound *= 10
+                end += 1
+            place = end - 1
+            while value >= 10:
+                text[place] = 48 + value % np.uint32(10)
+                value //= np.uint32(10)
+                place -= 1
+            text[place] = 48 + value
+        ends[row] = end

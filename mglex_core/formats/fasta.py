@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mglex_core.errors import InputError, StrPath
-from mglex_core.formats.text import read_blocks
+from mglex_core.formats.text import first_character, read_byte_blocks
 from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_CONTIGS, check_limit
 from mglex_core.records.arrays import Integers
 from mglex_core.records.contigs import Sequences
@@ -16,13 +16,18 @@ _KEEP_BASES = bytes(byte if byte in _BASES + _BASES.lower() else 0 for byte in r
 
 
 def read_fasta(path: StrPath) -> Iterator[Sequences]:
-    """The records in batches of a few megabases. An empty file has none."""
+    """The records in batches of about two megabases. An empty file has none."""
     seen: set[str] = set()
     for records in _whole_records(path):
         batch = Sequences([], [], [])
         for record in records:
             header_bytes, _, body = record.partition(b"\n")
-            header = header_bytes.decode().strip()
+            try:
+                header = header_bytes.decode().strip()
+            except UnicodeError:
+                raise _error(
+                    path, len(seen), 0, "this is not UTF-8 text", "save it as plain UTF-8 text"
+                ) from None
             if not header:
                 raise _error(path, len(seen), 0, "the record has no name", "give it one after the '>'")
             name = header.split(maxsplit=1)[0]
@@ -52,32 +57,32 @@ def read_lengths(path: StrPath) -> tuple[list[str], Integers]:
 
 def _whole_records(path: StrPath) -> Iterator[list[bytes]]:
     """Lists of records, each without its leading '>'."""
+    if first_character(path) not in ("", ">"):
+        raise InputError("the file does not start with '>'", "give the sequences as FASTA", path, 1)
     unfinished: list[bytes] = []
-    for text in read_blocks(path, MAX_CONTIG_LENGTH):
+    starts_line = True
+    for block in read_byte_blocks(path):
         if not unfinished:
-            text = text.lstrip()
-            if not text:
-                continue
-            if not text.startswith(">"):
-                raise InputError("the file does not start with '>'", "give the sequences as FASTA", path, 1)
-        first, *records = _split_records(text.encode())
-        if unfinished or first:
+            block, starts_line = block[block.find(b">") :] if b">" in block else b"", True
+        first, *records = _split_records(block, starts_line)
+        starts_line = block.endswith(b"\n")
+        if unfinished:
             unfinished.append(first)
         if records:
             finished = [b"".join(unfinished)] if unfinished else []
             unfinished = [records.pop()]
             if finished or records:
                 yield finished + records
-        check_limit(sum(map(len, unfinished)), MAX_CONTIG_LENGTH, "bases in one sequence", path)
+        check_limit(sum(map(len, unfinished)), MAX_CONTIG_LENGTH, "characters in one sequence", path)
     if unfinished:
         yield [b"".join(unfinished)]
 
 
-def _split_records(block: bytes) -> list[bytes]:
+def _split_records(block: bytes, starts_line: bool) -> list[bytes]:
     # Searching for one rare byte is several times faster than splitting at b"\n>".
     parts, start, mark = [], 0, block.find(b">")
     while mark >= 0:
-        if mark == 0 or block[mark - 1] == ord("\n"):
+        if block[mark - 1] == ord("\n") if mark else starts_line:
             parts.append(block[start:mark])
             start = mark + 1
         mark = block.find(b">", mark + 1)
@@ -95,7 +100,13 @@ def _not_a_base(path: StrPath, record: int, name: str, body: bytes) -> InputErro
 
 def _error(path: StrPath, record: int, lines_below: int, problem: str, remedy: str) -> InputError:
     """Lines are counted only now, by reading the file again."""
-    lines = (line for block in read_blocks(path, MAX_CONTIG_LENGTH) for line in block[:-1].split("\n"))
-    headers = (number for number, line in enumerate(lines, 1) if line.lstrip().startswith(">"))
-    line = next(number for index, number in enumerate(headers) if index == record)
+    line, previous = 1, b"\n"
+    for block in read_byte_blocks(path):
+        before, *records = _split_records(block, previous.endswith(b"\n"))
+        for part in [before, *records][: record + 1]:
+            line += part.count(b"\n")
+        record -= len(records)
+        if record < 0:
+            break
+        previous = block
     return InputError(problem, remedy, path, line + lines_below)

@@ -22,6 +22,7 @@ from mglex_core.records.arrays import Flags, Floats, Integers
 
 _SAMPLE_LINES = 200
 _TITLE_CELLS = 3
+_SPARE_COLUMNS = 2
 _UNQUOTED_SEPARATOR = "\x1f"
 _GROUPED_THOUSANDS = r"^[1-9]\d{0,2}(,\d{3})+$"
 _LARGEST_NUMBER = 1e30
@@ -146,13 +147,13 @@ class Table:
         """The rows, in at least one block. Longer rows than the first are an error, unless cut to `width`."""
         start, line = self.first_line + header, 1
         for text in read_blocks(self.path, MAX_LINE_LENGTH):
-            cells = self._parse(text, width or self.width + 1, line)
+            cells = self._parse(text, width or self.width + _SPARE_COLUMNS, line)
             lines = np.arange(line, line + len(cells))
             line += len(cells)
             rows = Rows(self.path, cells, lines).filter((lines >= start) & _holds_data(cells))
             if header:
                 rows = self._without_headers(rows)
-            if width is None and (extra := rows.text(self.width) != "").any():
+            if width is None and (extra := self._has_extra_cells(rows)).any():
                 problem = f"the row has more cells than the {self.width} of line {self.first_line}"
                 raise rows.error(
                     extra.arg_true()[0], problem, "name every column, and quote cells that need it"
@@ -164,6 +165,10 @@ class Table:
         blocks = list(self.blocks(header=header, width=width))
         cells = pl.concat([block.cells for block in blocks])
         return Rows(self.path, cells, np.concatenate([block.lines for block in blocks]))
+
+    def _has_extra_cells(self, rows: Rows) -> pl.Series:
+        spare = rows.cells[:, self.width :]
+        return spare.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series()
 
     def _without_headers(self, rows: Rows) -> Rows:
         """Tables that were joined end to end repeat their header."""
@@ -225,6 +230,11 @@ def write_table(
                 text, include_header=False, separator="\t", quote_style="never", float_precision=decimals
             )
             handle.write(text.getbuffer())
+
+
+def quoted_name(name: str) -> str:
+    """A name as `write_table` writes it."""
+    return '"' + name.replace('"', '""') + '"' if name.startswith('"') else name
 
 
 def _quoted(cells: pl.Expr) -> pl.Expr:

@@ -23,6 +23,8 @@ DAMAGED_COMPRESSION = (EOFError, OSError, IsalError, lzma.LZMAError, zlib.error)
 @contextmanager
 def open_text(path: StrPath) -> Iterator[TextIO]:
     """A text file with any line ends, known by its content and not by its name."""
+    if Path(path).is_dir():
+        raise InputError("this is a folder", "name a file", path)
     # Opened by descriptor, the file has no name for xopen to guess a format from.
     with os.fdopen(os.open(path, os.O_RDONLY), "rb") as raw:
         try:
@@ -47,6 +49,23 @@ def read_blocks(path: StrPath, longest_line: int) -> Iterator[str]:
             check_limit(len(rest), longest_line, "characters in one line", path)
             block += rest
             yield block if block.endswith("\n") else block + "\n"
+
+
+def read_byte_blocks(path: StrPath) -> Iterator[bytes]:
+    """The text as UTF-8 in blocks that end anywhere, for large files. Every line ends in a line feed."""
+    with open_text(path) as handle:
+        # Where the file is in that form already, decoding it would cost more than parsing it.
+        is_plain = handle.encoding == "utf-8"
+        while (
+            block := handle.buffer.read(BLOCK_SIZE // 4)
+            if is_plain
+            else handle.read(BLOCK_SIZE // 4).encode()
+        ):
+            if b"\r" in block:
+                if block.endswith(b"\r") and cast(io.BufferedReader, handle.buffer).peek(1)[:1] == b"\n":
+                    block += handle.buffer.read(1)
+                block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            yield block
 
 
 def first_character(path: StrPath) -> str:
