@@ -127,6 +127,14 @@ def test_markers_give_completeness_and_contamination(mglex, refused, example, wr
     assert pages(tmp_path / "o") == 5
 
 
+def test_a_depth_table_may_lack_unbinned_contigs(mglex, write, rows, tmp_path):
+    bins = write("bins", "contig\tbin\tlength\na\tx\t3000\nb\tunbinned\t200\n")
+    mglex(
+        "summarize", "--coverage", write("d", "contig\ts\na\t2\n"), "--bins", bins, "--output", tmp_path / "o"
+    )
+    assert [(row["bin"], row["size"]) for row in rows(tmp_path / "o" / "summary.tsv")] == [("x", "3000")]
+
+
 def test_bins_of_another_assembly_are_refused(refused, example, write, tmp_path):
     options = ["--contigs", example / "contigs.fasta", "--bins", write("bins", "k141_7\tx\n")]
     assert "'k141_7' is not in the assembly" in refused("summarize", *options, "--output", tmp_path / "out")

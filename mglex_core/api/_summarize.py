@@ -15,7 +15,7 @@ from mglex_core.limits import MAX_BINS, check_limit
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.progress import log
 from mglex_core.records.arrays import positions
-from mglex_core.records.bins import Bins
+from mglex_core.records.bins import UNBINNED, Bins
 from mglex_core.records.evidence import Evidence
 from mglex_core.records.markers import Markers
 from mglex_core.records.summary import Summary
@@ -48,6 +48,9 @@ def summarize(
         if not lists_assembly:  # a taxonomy leaves out the contigs that it knows nothing of
             names = list(dict.fromkeys([*binning.contigs, *evidence.names]))
             evidence = replace(evidence, names=names, lengths=np.zeros(len(names), np.int64))
+        elif evidence.counts is None:  # a depth table may leave out short contigs, which no bin holds
+            listed = positions(binning.contigs, evidence.names) >= 0
+            binning = binning.take(np.flatnonzero(listed | (positions(binning.bins, [UNBINNED]) < 0)))
         places = check_assembly(binning, evidence.names, evidence.lengths, bins)
         if binning.lengths is not None and not evidence.lengths.any():
             evidence.lengths[places] = binning.lengths

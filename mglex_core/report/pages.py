@@ -104,12 +104,13 @@ def shortened(text: str, width: int) -> str:
 
 
 def draw_dots(axes: Axes, x: Floats, y: Floats, color: Any, diameter: float, alpha: float = 1) -> None:
-    """Many dots of one colour and size, a hundred times faster than `scatter`. Set the limits yourself.
+    """Many dots of one colour and size, much faster than `scatter`. Set the limits yourself.
 
-    Each dot is a line of no length with round ends, and all are one path.
+    Each dot is a tiny line with round ends, and all are one path. Some viewers skip a line of no length.
     """
     codes = np.tile([Outline.MOVETO, Outline.LINETO], len(x))
-    outline = Outline(np.repeat(np.c_[x, y], 2, axis=0), codes)
+    step = 1e-5 * (np.ptp(x) or 1) if len(x) else 0
+    outline = Outline(np.c_[x, y, x + np.float64(step), y].reshape(-1, 2), codes)
     axes.add_artist(
         PathPatch(outline, fill=False, color=color, linewidth=diameter, alpha=alpha, capstyle="round")
     )

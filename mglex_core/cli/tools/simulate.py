@@ -12,4 +12,4 @@ def add_options(parser: ArgumentParser) -> None:
         "--genomes", nargs="+", metavar="FASTA", help="one file for each genome (default: synthetic genomes)"
     )
     parser.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same community")
-    parser.add_argument("--output", metavar="FOLDER", help="where to write")
+    parser.add_argument("--output", metavar="DIR", help="where to write")

@@ -10,9 +10,9 @@ EXAMPLE = "mglex summarize --contigs contigs.fasta --coverage depth.tsv --bins b
 def add_options(parser: ArgumentParser) -> None:
     add_evidence_options(parser)
     parser.add_argument(
-        "--bins", metavar="FILE", help="a table of contig and bin, or a folder of FASTA files"
+        "--bins", nargs="+", metavar="FILE", help="a table of contigs and bins, or the bins as FASTA files"
     )
     parser.add_argument(
         "--markers", metavar="TSV", help="genes from `mglex markers`, for completeness and contamination"
     )
-    parser.add_argument("--output", metavar="FOLDER", help="where to write")
+    parser.add_argument("--output", metavar="DIR", help="where to write")

@@ -18,7 +18,7 @@ _TABLE_LEFT = 0.6
 
 
 def draw_overview(report: Report, scene: Scene) -> None:
-    caption = "A map of the contigs needs their composition or their coverage."
+    caption = "A map of the contigs needs their composition or their depth in several samples."
     if scene.map is not None:
         caption = (
             f"{scene.describe_dots()} Each bin is an island, and alike bins are neighbours; distances are "

@@ -62,7 +62,7 @@ def make_scene(evidence: Evidence, placements: Placements, summary: Summary) -> 
         counts = None if evidence.counts is None else evidence.counts[drawn]
         depth = None if evidence.depth is None else evidence.depth[drawn]
         features = map_features(counts, depth, placements.weights[drawn])
-        if features.shape[1]:
+        if features.shape[1] > 1:
             sizes = np.bincount(placements.bins + 1, placements.weights)[1 : count + 1]
             weights = np.maximum(placements.weights[drawn], 1)
             contig_map = make_map(features, placements.bins[drawn], weights, sizes + 1.0, MAP_ASPECT)
