@@ -106,8 +106,8 @@ def test_any_evidence(mglex, example, write, rows, tmp_path, kinds):
 
 def test_markers_give_completeness_and_contamination(mglex, refused, example, write, rows, tmp_path):
     header = "contig\tmarker\tstart\tend\tstrand\tscore\n"
-    genes = "".join(f"contig_{n}\t{marker}\t1\t300\t+\t99\n" for n, marker in ("1a", "2a", "2b", "3c", "4d"))
-    bins = write("bins", "contig_1\tx\ncontig_2\tx\ncontig_3\ty\ncontig_5\tz\n")
+    genes = "".join(f"contig_{n}\t{marker}\t1\t300\t+\t99\n" for n, marker in ("1a", "2a", "6b", "3c", "4d"))
+    bins = write("bins", "contig_1\tx\ncontig_2\tx\ncontig_6\tx\ncontig_3\ty\ncontig_5\tz\n")
     options = [
         "summarize",
         "--coverage",
