@@ -80,15 +80,17 @@ def bipolar(
     with tool_run("bipolar", [calls, alignments, *paths, regions, reference, mask], threads) as outputs:
         folder, scratch = outputs.folder(output), outputs.scratch()
         windows = Windows(window, max_span, min_reads, None if regions is None else read_bed(regions))
+        test = partial(_from_fragments, rules, windows)
         if alignments is not None:
-            wanted = windows.needed_regions()
-            stream = stream_calls(alignments, options, scratch, threads, regions=wanted, names=False)
+            # Reading takes most of the time. A single tester runs in the thread that hands out the work.
+            testers = max(threads // 3, 1)
+            readers, wanted = threads - testers * (testers > 1), windows.needed_regions()
+            stream = stream_calls(alignments, options, scratch, readers, regions=wanted, names=False)
+            results = ordered_map(test, batches(stream), testers)
         elif calls is not None:
-            stream = read_calls(calls, scratch, names=False)
-        if paths:
-            results = ordered_map(partial(_from_rows, rules), tables.SegmentTables(paths).batches(), threads)
+            results = ordered_map(test, batches(read_calls(calls, scratch, names=False)), threads)
         else:
-            results = ordered_map(partial(_from_fragments, rules, windows), batches(stream), threads)
+            results = ordered_map(partial(_from_rows, rules), tables.read_segment_rows(paths), threads)
         _write_results(folder, tables.Spool(outputs.scratch()), results, rules)
 
 
@@ -137,7 +139,7 @@ def _write_results(folder: Path, spool: tables.Spool, results: Iterator[_Results
     tables.write_loci(folder, loci)
     write_segment_report(folder / "report.pdf", overview, bipolar_segments, loci, rules.describe())
     log.info(
-        "%s segments tested, %s bipolar, in %s loci",
+        "segments tested: %s; bipolar: %s; loci: %s",
         *map("{:,}".format, (tested, len(bipolar_segments), len(loci))),
     )
     if not tested:

@@ -1,7 +1,9 @@
 """Tables of segments with their pattern counts, and the loci that bipolar segments form."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -22,57 +24,51 @@ COLUMNS = (
 )
 DECIMALS = 7
 ROWS_PER_BATCH = 10_000
-_FORM = "write them like 0000:8;1111:5; and quote them if semicolons also part the columns"
+_FORM = "write them like 0000:8;1111:5;"
+_CUT_AT_SEMICOLON = r"[\s,][01]{2,}:\d+\t[01]{2,}:\d+(\t|$)"
 
 
-class SegmentTables:
-    """Rows of any number of tables, each as a name, its patterns, and those of haplotypes 1 and 2."""
+def read_segment_rows(paths: Sequence[StrPath]) -> Iterator[tuple[Rows, int]]:
+    """Batches for `parse_segments`, with the number of sites, which the first pattern sets for all."""
+    window, hashes = 0, [np.empty(0, np.uint64)]
+    for rows in chain.from_iterable(map(_rows, paths)):
+        hashes.append(rows.text(0).hash().to_numpy())
+        window = window or len(rows.text(1)[0].partition(":")[0].strip())
+        for part in slices(len(rows), ROWS_PER_BATCH):
+            yield Rows(rows.path, rows.cells[part], rows.lines[part]), window
+    _refuse_repeats(paths, np.concatenate(hashes))
 
-    def __init__(self, paths: Sequence[StrPath]) -> None:
-        self._paths = paths
 
-    def batches(self) -> Iterator[tuple[Rows, int]]:
-        """With the number of sites, which the first pattern sets for all."""
-        window, hashes = 0, [np.empty(0, np.uint64)]
-        for rows in self._rows():
-            hashes.append(rows.text(0).hash().to_numpy())
-            if not window:
-                window = len(rows.text(1)[0].partition(":")[0].strip())
-            for part in slices(len(rows), ROWS_PER_BATCH):
-                yield Rows(rows.path, rows.cells[part], rows.lines[part]), window
-        self._refuse_repeats(np.concatenate(hashes))
+def _rows(path: StrPath) -> Iterator[Rows]:
+    """Cut to four columns: the name, the patterns, and those of haplotypes 1 and 2."""
+    table = Table(path)
+    if table.width < 2:
+        raise table.error("there is only one column", "give a name and pattern counts in each row")
+    if any(re.search(_CUT_AT_SEMICOLON, "\t".join(row[:3])) for row in table.sample):
+        raise table.error("semicolons part both the patterns and the columns", "save it with tabs")
+    has_header = not re.match(r"\d|.*:", table.first_row[1])
+    phased = [table.find(name) if has_header else None for name in HAPLOTYPE_COLUMNS]
+    columns = [0, 1, *(table.width if column is None else column for column in phased)]
+    for rows in table.blocks(header=has_header):
+        cells = rows.cells.select(pl.nth(column).alias(str(place)) for place, column in enumerate(columns))
+        rows = Rows(path, cells, rows.lines)
+        if has_header:  # tables joined end to end repeat it
+            rows = rows.filter((rows.text(1) != table.first_row[1]).to_numpy())
+        if len(rows):
+            yield rows
 
-    def _rows(self) -> Iterator[Rows]:
-        for path in self._paths:
-            table = Table(path)
-            if table.width < 2:
-                raise table.error("there is only one column", "give a name and pattern counts in each row")
-            has_header = ":" not in table.first_row[1]
-            if has_header and table.first_row[1][:1] in "01":
-                raise table.error(f"{table.first_row[1][:40]!r} are not pattern counts", _FORM)
-            phased = [table.find(name) if has_header else None for name in HAPLOTYPE_COLUMNS]
-            columns = [0, 1, *(table.width if column is None else column for column in phased)]
-            for rows in table.blocks(header=has_header):
-                cells = rows.cells.select(
-                    pl.nth(column).alias(str(place)) for place, column in enumerate(columns)
-                )
-                rows = Rows(path, cells, rows.lines)
-                if has_header:  # tables joined end to end repeat it
-                    rows = rows.filter((rows.text(1) != table.first_row[1]).to_numpy())
-                if len(rows):
-                    yield rows
 
-    def _refuse_repeats(self, hashes: Integers) -> None:
-        """A segment that counted twice would distort the false discovery rate."""
-        hashes.sort()
-        repeated, seen = hashes[1:][hashes[1:] == hashes[:-1]], set()
-        for rows in self._rows() if len(repeated) else ():
-            names = rows.text(0)
-            for row in np.flatnonzero(np.isin(names.hash().to_numpy(), repeated)).tolist():
-                if names[row] in seen:
-                    remedy = "join only the results of one sample, from regions that do not overlap"
-                    raise rows.error(row, f"segment {names[row]!r} is listed a second time", remedy)
-                seen.add(names[row])
+def _refuse_repeats(paths: Sequence[StrPath], hashes: Integers) -> None:
+    """A segment that counted twice would distort the false discovery rate."""
+    hashes.sort()
+    repeated, seen = hashes[1:][hashes[1:] == hashes[:-1]], set()
+    for rows in chain.from_iterable(map(_rows, paths if len(repeated) else ())):
+        names = rows.text(0)
+        for row in np.flatnonzero(np.isin(names.hash().to_numpy(), repeated)).tolist():
+            if names[row] in seen:
+                remedy = "join only the results of one sample, from regions that do not overlap"
+                raise rows.error(row, f"segment {names[row]!r} is listed a second time", remedy)
+            seen.add(names[row])
 
 
 def parse_segments(rows: Rows, window: int) -> tuple[Segments, pl.DataFrame]:

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from mglex_core.errors import check_choice, check_range
-from mglex_core.reads.gap_test import GapTest, normal_tail
+from mglex_core.reads.gap_test import gap_p_values, normal_tail, site_unevenness
 from mglex_core.reads.groups import Groups, find_groups
 from mglex_core.reads.scores import association, heterogeneity
 from mglex_core.records.arrays import Flags, Floats, Integers
@@ -81,15 +80,12 @@ def _calibrated(segments: Segments, rules: Rules) -> tuple[Groups, Floats]:
         & (groups.gaps > rules.tau)
     )
     p_values = np.ones(len(segments))
-    p_values[apart] = _gap_test(segments.window, rules.tau, rules.min_group).p_values(histograms[apart])
+    larger = np.flatnonzero(apart), groups.sizes[apart].argmax(1)
+    unevenness = site_unevenness(groups.profiles[larger], groups.sizes[larger])
+    p_values[apart] = gap_p_values(histograms[apart], unevenness, rules.tau, rules.min_group)
     # Three digits are all that the test can vouch for, and they bound the tally of p-values.
     unit = 10 ** (np.floor(np.log10(p_values)) - 2)
     return groups, np.ceil(p_values / unit) * unit
-
-
-@cache
-def _gap_test(window: int, tau: float, min_group: int) -> GapTest:
-    return GapTest(window, tau, min_group)
 
 
 def _paper(segments: Segments, rules: Rules) -> tuple[Groups, Floats]:

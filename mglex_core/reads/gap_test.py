@@ -6,6 +6,7 @@ docs/methods/read-clustering.md has the reasons.
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,48 +18,64 @@ from mglex_core.records.arrays import Floats, Integers
 MAX_CALLS = 4000
 SMALLEST_P = 1e-300
 _ROWS_IN_CACHE = 32
+# Unevenness is rounded up to these, which stop short of 1 since no site is free of errors.
+_UNEVEN_GRADES = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
-class GapTest:
-    """Holds the log probability of each count of methylated sites under a grid of models."""
+def gap_p_values(histograms: Integers, unevenness: Floats, tau: float, min_group: int) -> Floats:
+    """`histograms[i, k]` is the number of reads of segment i that are methylated at k sites.
 
-    def __init__(self, sites: int, tau: float, min_group: int) -> None:
-        self._sites, self._min_group = sites, min_group
-        # Where the null's two groups overlap much, their share is ill determined and z runs high.
-        self._allowance = 0.4 * max(0, 1 - sites * tau**2)
-        low, high = (axis.ravel() for axis in np.meshgrid(_even_steps(32), _even_steps(32)))
-        poles = (high - low > tau) & (low < 0.5) & (high > 0.5)
-        close = (high - low <= tau) & (low < high)
-        edge = _even_steps(40) * (1 - tau)
-        self._bipolar = _log_table(_two_groups(sites, low[poles], high[poles], _even_steps(36)))
-        self._null = _log_table(
-            _two_groups(sites, edge, edge + tau, _even_steps(72)),
-            _two_groups(sites, low[close][::3], high[close][::3], _even_steps(8)),
-            _graded(sites, tau),
-        )
+    A segment whose larger group has uneven sites is also tested under that model, and keeps the larger p.
+    """
+    side = np.sign(2 * np.arange(histograms.shape[1]) - (histograms.shape[1] - 1))
+    two_sided = np.minimum(histograms @ (side < 0), histograms @ (side > 0)) >= min_group
+    z = np.zeros(len(histograms))
+    z[two_sided] = _z_scores(histograms[two_sided], tau, 0)
+    grades = np.searchsorted(_UNEVEN_GRADES[:-1], unevenness) * (z > 0)
+    for grade in np.unique(grades[grades > 0]):
+        rows = grades == grade
+        z[rows] = np.minimum(z[rows], _z_scores(histograms[rows], tau, _UNEVEN_GRADES[grade]))
+    return np.where(z > 0, np.maximum(normal_tail(z), SMALLEST_P), 1)
 
-    def p_values(self, histograms: Integers) -> Floats:
-        """`histograms[i, k]` is the number of reads of segment i that are methylated at k sites."""
-        side = np.sign(2 * np.arange(self._sites + 1) - self._sites)
-        two_sided = np.minimum(histograms @ (side < 0), histograms @ (side > 0)) >= self._min_group
-        p_values = np.ones(len(histograms))
-        p_values[two_sided] = self._tails(histograms[two_sided])
-        return p_values
 
-    def _tails(self, histograms: Integers) -> Floats:
-        # The models are symmetric, so the tables hold only the less methylated half.
-        excess = histograms @ (2 * np.arange(self._sites + 1) - self._sites)
-        folded = np.ascontiguousarray(np.where(excess[:, None] > 0, histograms[:, ::-1], histograms))
-        rows = folded.view(np.dtype((np.void, folded.itemsize * folded.shape[1]))).ravel()
-        _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
-        distinct = folded[first]
-        counts = _continuity_corrected(distinct)
-        log_ratio = np.empty(len(counts))
-        for part in slices(len(counts), _ROWS_IN_CACHE):
-            log_ratio[part] = (counts[part] @ self._bipolar).max(1) - (counts[part] @ self._null).max(1)
-        log_ratio *= np.minimum(1, MAX_CALLS / (self._sites * distinct.sum(1)))
-        z = np.sqrt(2 * np.maximum(log_ratio, 0)) - self._allowance
-        return np.where(z > 0, np.maximum(normal_tail(z), SMALLEST_P), 1)[inverse]
+def site_unevenness(profiles: Floats, reads: Floats) -> Floats:
+    """How far the sites of a group differ beyond sampling noise, from 0 to the most that their mean allows."""
+    sites = profiles.shape[1]
+    noise = (profiles * (1 - profiles)).mean(1) / (reads - 1) * (sites - 1) / sites
+    most = np.maximum(_most_uneven(sites, profiles.mean(1)).var(1), 1e-12)
+    return np.asarray(np.sqrt(np.clip((profiles.var(1) - noise) / most, 0, 1)))
+
+
+def _z_scores(histograms: Integers, tau: float, unevenness: float) -> Floats:
+    sites = histograms.shape[1] - 1
+    bipolar, null = _models(sites, tau, unevenness)
+    # The models are symmetric, so the tables hold only the less methylated half.
+    excess = histograms @ (2 * np.arange(sites + 1) - sites)
+    folded = np.ascontiguousarray(np.where(excess[:, None] > 0, histograms[:, ::-1], histograms))
+    rows = folded.view(np.dtype((np.void, folded.itemsize * (sites + 1)))).ravel()
+    _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
+    counts = _continuity_corrected(folded[first])
+    log_ratio = np.empty(len(counts))
+    for part in slices(len(counts), _ROWS_IN_CACHE):
+        log_ratio[part] = (counts[part] @ bipolar).max(1) - (counts[part] @ null).max(1)
+    log_ratio *= np.minimum(1, MAX_CALLS / (sites * counts.sum(1)))
+    # Where the null's two groups overlap much, their shares are ill determined and z runs high.
+    allowance = 0.4 * max(0, 1 - sites * tau**2)
+    return np.asarray(np.sqrt(2 * np.maximum(log_ratio, 0))[inverse] - allowance)
+
+
+@lru_cache(maxsize=len(_UNEVEN_GRADES))
+def _models(sites: int, tau: float, unevenness: float) -> tuple[Floats, Floats]:
+    """The log probability of each count of methylated sites on a grid of bipolar models, and of null ones."""
+    low, high = (axis.ravel() for axis in np.meshgrid(_even_steps(32), _even_steps(32)))
+    poles = (high - low > tau) & (low < 0.5) & (high > 0.5)
+    close = np.flatnonzero((high - low <= tau) & (low < high))[::3]
+    edge = _even_steps(40) * (1 - tau)
+    return _log_table(_two_groups(sites, unevenness, low[poles], high[poles], _even_steps(36))), _log_table(
+        _two_groups(sites, unevenness, edge, edge + tau, _even_steps(72)),
+        _two_groups(sites, unevenness, low[close], high[close], _even_steps(8)),
+        _graded(sites, tau),
+    )
 
 
 def normal_tail(z: Floats) -> Floats:
@@ -90,15 +107,29 @@ def _even_steps(steps: int) -> Floats:
     return np.sin(np.linspace(0, np.pi / 2, steps + 1)) ** 2
 
 
-def _ways(sites: int) -> Floats:
-    return np.array([math.comb(sites, count) for count in range(sites + 1)], np.float64)
+def _most_uneven(sites: int, levels: Floats) -> Floats:
+    """The site profiles with these means in which all sites but one are 0 or 1."""
+    return np.clip(sites * levels[:, None] - np.arange(sites), 0, 1)
 
 
-def _two_groups(sites: int, low: Floats, high: Floats, shares: Floats) -> Floats:
-    count = np.arange(sites + 1)
-    hypo, hyper = (level[:, None] ** count * (1 - level[:, None]) ** count[::-1] for level in (low, high))
-    share = shares[:, None, None]
-    return (_ways(sites) * (share * hypo + (1 - share) * hyper)).reshape(-1, sites + 1)
+def _one_group(sites: int, levels: Floats, unevenness: float) -> Floats:
+    profiles = (1 - unevenness) * levels[:, None] + unevenness * _most_uneven(sites, levels)
+    chances = np.zeros((len(levels), sites + 1))
+    chances[:, 0] = 1
+    for level in profiles.T[:, :, None]:
+        chances = chances * (1 - level) + np.roll(chances, 1, axis=1) * level
+    return chances
+
+
+def _two_groups(sites: int, unevenness: float, low: Floats, high: Floats, shares: Floats) -> Floats:
+    """Only the larger group is uneven: that is what can make a smaller one look further away."""
+
+    def part(levels: Floats, share: Floats) -> Floats:
+        return share * np.where(
+            share > 0.5, _one_group(sites, levels, unevenness), _one_group(sites, levels, 0)
+        )
+
+    return (part(low, shares[:, None, None]) + part(high, 1 - shares[:, None, None])).reshape(-1, sites + 1)
 
 
 def _graded(sites: int, tau: float) -> Floats:
@@ -110,7 +141,8 @@ def _graded(sites: int, tau: float) -> Floats:
         return np.insert(np.cumprod(start + np.arange(sites), axis=-1), 0, 1, axis=-1)
 
     weights = rising(mean * concentration) * rising((1 - mean) * concentration)[..., ::-1]
-    return (_ways(sites) * weights / rising(concentration)[:, -1:]).reshape(-1, sites + 1)
+    ways = np.array([math.comb(sites, count) for count in range(sites + 1)], np.float64)
+    return (ways * weights / rising(concentration)[:, -1:]).reshape(-1, sites + 1)
 
 
 def _log_table(*families: Floats) -> Floats:

@@ -12,7 +12,7 @@ from mglex_core.records.pieces import offsets_of
 from mglex_core.records.segments import Segments
 
 _ROOM = 16  # clusters in a segment
-_WIDTH, _PAPER_WIDTH = 2, 20
+_WIDTH, _PAPER_WIDTH = 4, 20
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mglex_core.jit import kernel
+from mglex_core.jit import lean_kernel
 from mglex_core.records.arrays import Floats, Integers
 
 UNPLACED = -1
 MAX_SWEEPS = 50
 MAX_PIVOTS = 8
 LEAST_GAIN = 1e-7  # above rounding error, so that ties never move
+_index = np.uint64  # spares each access the test for a negative index
 
 
 class Patterns(NamedTuple):
@@ -71,7 +72,7 @@ def label_probabilities(patterns: Patterns, terms: LogTerms, labels: Integers) -
     return 1 / odds
 
 
-@kernel
+@lean_kernel
 def _search_runs(
     patterns: Patterns,
     bounds: Integers,
@@ -103,7 +104,7 @@ def _search_runs(
                     labels[pattern] = trial[pattern]
 
 
-@kernel
+@lean_kernel
 def _beam(
     patterns: Patterns,
     first: int,
@@ -157,7 +158,7 @@ def _beam(
         labels[first + step], state = trail[step, state] % room, trail[step, state] // room % width
 
 
-@kernel
+@lean_kernel
 def _copy_state(tallies: Integers, source: int, target: int, room: int) -> None:
     """Copy the open clusters, and leave up to two empty rows: one may be about to open."""
     for cluster in range(room):
@@ -169,7 +170,7 @@ def _copy_state(tallies: Integers, source: int, target: int, room: int) -> None:
             break
 
 
-@kernel
+@lean_kernel
 def _equal_sizes_gain(tallies: Integers, first: int, last: int, row: int) -> float:
     """The change in -sum(log r!) when a cluster gains a read, where r counts the clusters of each size."""
     before, after = 0, 1
@@ -181,7 +182,7 @@ def _equal_sizes_gain(tallies: Integers, first: int, last: int, row: int) -> flo
     return math.log(max(before, 1) / after)
 
 
-@kernel
+@lean_kernel
 def _improve(
     patterns: Patterns, first: int, last: int, terms: LogTerms, tallies: Integers, room: int, labels: Integers
 ) -> float:
@@ -193,33 +194,38 @@ def _improve(
         if labels[pattern] != UNPLACED:
             _add(patterns, pattern, patterns.counts[pattern], tallies, labels[pattern])
             used = max(used, labels[pattern] + 1)
-    for _ in range(MAX_SWEEPS):
-        changed = False
-        for pattern in range(first, last):
-            count, own = patterns.counts[pattern], labels[pattern]
-            if own != UNPLACED:
-                _add(patterns, pattern, -count, tallies, own)
-            best, best_gain, tried_empty = own, -np.inf, False
-            for row in range(min(used + 1, room)):
-                if tallies[row, -1] == 0 and row != own:
-                    if tried_empty:
-                        continue
-                    tried_empty = True
-                gain = _gain(patterns, pattern, count, terms, tallies, row) + LEAST_GAIN * (row == own)
+    pattern, unmoved = first, 0
+    for _ in range(MAX_SWEEPS * (last - first)):
+        count, own = patterns.counts[pattern], labels[pattern]
+        best, best_gain, may_open = own, -np.inf, True
+        if own != UNPLACED:
+            best_gain = LEAST_GAIN - _gain(patterns, pattern, -count, terms, tallies, own)
+            may_open = tallies[own, -1] > count
+        for row in range(min(used + 1, room)):
+            empty = tallies[row, -1] == 0
+            if row != own and (may_open or not empty):
+                may_open &= not empty
+                gain = _gain(patterns, pattern, count, terms, tallies, row)
                 if gain > best_gain:
                     best, best_gain = row, gain
+        unmoved += 1
+        if best != own:
+            if own != UNPLACED:
+                _add(patterns, pattern, -count, tallies, own)
             _add(patterns, pattern, count, tallies, best)
-            labels[pattern], used = best, max(used, best + 1)
-            changed |= best != own
-        if not _merge(first, last, terms, tallies, used, labels) and not changed:
-            break
+            labels[pattern], used, unmoved = best, max(used, best + 1), 1
+        if unmoved == last - first:
+            if not _merge(first, last, terms, tallies, used, labels):
+                break
+            unmoved = 0
+        pattern = pattern + 1 if pattern + 1 < last else first
     total = 0.0
     for row in range(used):
         total += _score(terms, tallies, row, row, np.int64(0))
     return total
 
 
-@kernel
+@lean_kernel
 def _merge(first: int, last: int, terms: LogTerms, tallies: Integers, used: int, labels: Integers) -> bool:
     merged = False
     for row in range(used):
@@ -240,7 +246,7 @@ def _merge(first: int, last: int, terms: LogTerms, tallies: Integers, used: int,
     return merged
 
 
-@kernel
+@lean_kernel
 def _add_odds(patterns: Patterns, terms: LogTerms, labels: Integers, tallies: Integers, odds: Floats) -> None:
     one = np.int64(1)
     for pattern, own in enumerate(labels):
@@ -254,23 +260,25 @@ def _add_odds(patterns: Patterns, terms: LogTerms, labels: Integers, tallies: In
         _add(patterns, pattern, one, tallies, own)
 
 
-@kernel
+@lean_kernel
 def _gain(
     patterns: Patterns, pattern: int, count: int, terms: LogTerms, tallies: Integers, row: int
 ) -> float:
-    """The change in log posterior when `count` reads of a pattern join a cluster."""
+    """The change in log posterior when `count` reads of a pattern join a cluster, or leave it if negative."""
     size = tallies[row, -1]
-    gain = terms.sizes[size + count] - terms.sizes[size]
+    gain = terms.sizes[_index(size + count)] - terms.sizes[_index(size)]
     for index in range(patterns.starts[pattern], patterns.starts[pattern + 1]):
-        cell = patterns.cells[index]
-        alike = terms.offsets[cell >> 1] + tallies[row, cell]
-        called = alike + tallies[row, cell ^ 1]
-        gain += terms.calls[alike + count, cell & 1] - terms.calls[alike, cell & 1]
-        gain -= terms.calls[called + count, 2] - terms.calls[called, 2]
+        cell = patterns.cells[_index(index)]
+        call = _index(cell & 1)
+        alike = terms.offsets[_index(cell >> 1)] + tallies[row, _index(cell)]
+        called = alike + tallies[row, _index(cell ^ 1)]
+        gain += (terms.calls[_index(alike + count), call] - terms.calls[_index(alike), call]) - (
+            terms.calls[_index(called + count), 2] - terms.calls[_index(called), 2]
+        )
     return float(gain)
 
 
-@kernel
+@lean_kernel
 def _score(terms: LogTerms, tallies: Integers, row: int, other: int, joined: int) -> float:
     """The log posterior term of a cluster, together with another if `joined` is 1."""
     score = terms.sizes[tallies[row, -1] + joined * tallies[other, -1]]
@@ -282,14 +290,14 @@ def _score(terms: LogTerms, tallies: Integers, row: int, other: int, joined: int
     return float(score)
 
 
-@kernel
+@lean_kernel
 def _add(patterns: Patterns, pattern: int, count: int, tallies: Integers, row: int) -> None:
     tallies[row, -1] += count
     for index in range(patterns.starts[pattern], patterns.starts[pattern + 1]):
-        tallies[row, patterns.cells[index]] += count
+        tallies[row, _index(patterns.cells[_index(index)])] += count
 
 
-@kernel
+@lean_kernel
 def _clear(tallies: Integers, row: int) -> None:
     for column in range(tallies.shape[1]):
         tallies[row, column] = 0

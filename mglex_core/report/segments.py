@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -14,7 +15,7 @@ from mglex_core.report.pages import FAINT, LEFT, MUTED, ORANGE, RIGHT, TOP, pdf_
 _BINS = 20
 _DEPTH_DOUBLINGS = 24
 _COLUMNS, _ROWS = 6, 2
-_PIXEL_ROWS = 300
+_PIXEL_ROWS, _RULED_ROWS = 300, 80
 
 
 class Overview:
@@ -103,18 +104,22 @@ def _draw_best(page: Figure, best: pl.DataFrame) -> None:
     """All on one pair of axes, since each further pair costs a hundredth of a second."""
     axes = page.add_axes((LEFT, 0.05, RIGHT - LEFT, TOP - 0.03))
     axes.set_axis_off()
+    lines: list[list[tuple[float, float]]] = []
     for number, row in enumerate(best.iter_rows(named=True)):
         y, x = divmod(number, _COLUMNS)
         extent = (x, x + 0.82, y + 0.92, y + 0.2)
-        axes.imshow(
-            _read_pixels(row["patterns"]), cmap=CALL_COLORS, vmin=0, vmax=1, aspect="auto", extent=extent
-        )
+        pixels = _read_pixels(row["patterns"])
+        axes.imshow(pixels, cmap=CALL_COLORS, vmin=0, vmax=1, aspect="auto", extent=extent)
+        lines += [[(at, y + 0.2), (at, y + 0.92)] for at in np.linspace(*extent[:2], pixels.shape[1] + 1)]
+        if len(pixels) <= _RULED_ROWS:
+            lines += [[(x, at), (x + 0.82, at)] for at in np.linspace(*extent[2:], len(pixels) + 1)]
         axes.text(x, y + 0.05, shortened(row["locus"] or row["segment"], 26), size=7.5, weight="bold")
         figures = f"{row['hypo_reads']:,} + {row['hyper_reads']:,} reads, gap {row['gap']:.2f}"
         figures += f"\nq = {row['q_value']:.2g}"
         if row["haplotype_association"] is not None:
             figures += f", haplotypes {row['haplotype_association']:.2f}"
         axes.text(x, y + 0.075, figures, size=7.5, color=MUTED, va="top", linespacing=1.4)
+    axes.add_collection(LineCollection(lines, colors="white", linewidths=0.5))
     axes.set(xlim=(0, _COLUMNS - 0.18), ylim=(_ROWS, 0))
 
 
