@@ -185,6 +185,24 @@ def test_a_soft_prediction_with_its_tables(score, rows, tmp_path):
     assert [*first.values()] == ["prediction0", "A", "coli", "6000", "1.000000", "0.750000", "coli"]
 
 
+@pytest.mark.parametrize(("pruned", "lowest"), [("yes", 0.25), ("no", 0.0625)])
+def test_the_scan_finds_the_beta_at_which_likelihoods_are_calibrated(score, rows, tmp_path, pruned, lowest):
+    """Four of five contigs are from the favoured genome, so odds of 16 need a beta of 0.5."""
+    truth = "contig\tbin\tlength\n" + "".join(f"c{n}\t{genome}\t9\n" for n, genome in enumerate("AAAAB"))
+    lines = (f"c{n}\t9\tA\t{np.log(16) - 50}\t{pruned}\nc{n}\t9\tB\t-50\t{pruned}\n" for n in range(5))
+    likelihoods = "contig\tlength\tbin\tlog_likelihood\tpruned\n" + "".join(lines)
+    found = score(likelihoods, "--beta-scan", tmp_path / "scan", truth=truth)
+
+    def literal(beta):
+        chance = 16**beta / (16**beta + 1)
+        return pytest.approx(sqrt((4 * 2 * (1 - chance) ** 2 + 2 * chance**2) / 20), abs=2e-6)
+
+    scan = {float(row["beta"]): row for row in rows(tmp_path / "scan")}
+    assert all(float(row["mse"]) == literal(beta) for beta, row in scan.items())
+    assert (min(scan), max(scan), float(scan[0.5]["ece"])) == (lowest, 16, 0)
+    assert (found["mse"], found["best_beta"], found["best_mse"]) == (literal(1), 0.5, literal(0.5))
+
+
 def test_assignments_are_hard_but_state_a_probability(score):
     header = "contig\tbin\tprobability\tlength\treason\n"
     found = score(header + "007\tA\t0.7\t6000\t\nNA\tunbinned\t0\t2000\ttoo short\n")
@@ -223,7 +241,8 @@ def test_names_of_predictions(mglex, refused, arguments, rows, tmp_path):
     assert [row["prediction"] for row in rows(tmp_path / "out")] == ['"my" run', "007"]
 
 
-def test_refusals(refused, arguments, write):
+def test_refusals(refused, arguments, write, tmp_path):
+    assert "--beta-scan needs" in refused(*arguments(TRUTH), "--beta-scan", tmp_path / "scan")
     assert "no contig is in the truth" in refused(*arguments("x1\tA\n"))
     assert "contig 'd' has length 5" in refused(*arguments("contig\tbin\tlength\nd\tA\t5\n"))
     assert "give --contigs" in refused(*arguments("d\tA\n", truth="d\tA\n"))

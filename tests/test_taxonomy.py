@@ -46,14 +46,23 @@ CAT_NONE = "c\tno taxid assigned\tno ORFs found\n"
 CAT_RESULT = {("007", "Bacteria;Pseudomonadota"): 0.25, ("007", GENUS): 0.25, ("007", COLI): 0.5}
 GFF = "{}\ttaxator-tk\tsequence_feature\t11\t60\t0\t.\t.\tseqlen=90;tax={};rtax=562\n"
 NUMBERED = {
-    "kraken2": ("U\tc\t0\t50\t0:16\nC\t007\t83333\t50\t562:13 A:3\nC\tNA\t1239\t98|94\t1239:1 |:| 0:1\n", BOTH),
+    "kraken2": (
+        "U\tc\t0\t50\t0:16\nC\t007\t83333\t50\t562:13 A:3\nC\tNA\t1239\t98|94\t1239:1 |:| 0:1\n",
+        BOTH,
+    ),
     "kraken2 names": ("C\t007\tE. coli (O1) (taxid 562)\t50\t562:1\nC\tNA\tB (taxid 1239)\t50\t0:1\n", BOTH),
     "mmseqs2": ("c\t0\tno rank\tunclassified\n007\t562\tspecies\tE. coli\nNA\t1239\tphylum\tB\n", BOTH),
     "mmseqs2 numbers": ("007\t562\tspecies\tE\t4\t3\t2\t0.5\t131567;2;1224;561;562\n", {("007", COLI): 0.5}),
     "cat": (f"{CAT}\n{CAT_NONE * 3}{CAT_ROW}\n", CAT_RESULT),
-    "cat with all names": (f"{CAT}\tfull lineage names\n" + CAT_ROW + "\ta (no rank): 1" * 9 + "\n", CAT_RESULT),
+    "cat with all names": (
+        f"{CAT}\tfull lineage names\n" + CAT_ROW + "\ta (no rank): 1" * 9 + "\n",
+        CAT_RESULT,
+    ),
     "blast": (HITS, BOTH),
-    "blast with comments": (f"# BLASTN 2.12.0+\n# Fields: {FIELDS}\n# 3 hits found\n{HITS}# BLAST processed\n", BOTH),
+    "blast with comments": (
+        f"# BLASTN 2.12.0+\n# Fields: {FIELDS}\n# 3 hits found\n{HITS}# BLAST processed\n",
+        BOTH,
+    ),
     "diamond header": ("qseqid\tbitscore\tqlen\tstaxids\n007\t1\t2\t562\nNA\t1\t2\t1239\n", BOTH),
     "diamond 102": ("c\t0\t0\n007\t562\t1.5e-80\nNA\t1239\t0.0\n", BOTH),
     "blobtools": ("007\t562\t200\ts\n007\t562;1239\t100\ts\n", {("007", COLI): 250, ("007", BACILLOTA): 50}),
@@ -67,7 +76,7 @@ NUMBERED = {
     ),
     "biobox": ("@Version:0.9.1\n@SampleID:s\n@@SEQUENCEID\tBINID\tTAXID\n007\t1\t562\nNA\t2\t1239\n", BOTH),
     "merged and unknown numbers": ("007\t662101\nNA\t1239\nc\t999\n", BOTH),
-}  # fmt: skip
+}
 NAMED = {
     "ours": (f"contig\tlineage\tweight\n007\t{COLI}\t0.5\n007\t{COLI}\t0.5\nNA\t{BACILLOTA}\t1\n", BOTH),
     "no header": (f"007 text\t{COLI};\nNA\tBacteria; Bacillota\n", BOTH),
@@ -75,7 +84,10 @@ NAMED = {
     "gtdb": ("contigs\tpredictions\nNA\td__Bacteria;p__Bacillota;c__;o__\n", {("NA", BACILLOTA): 1}),
     "ranks": ("Contig,Phylum,Domain,Class\nNA,Bacillota,Bacteria,NA\n", {("NA", BACILLOTA): 1}),
     "no evidence": ("contig\tlineage\tweight\na\t\t\nb\tUnclassified\t1\nc\troot\t1\nd\tBacteria\t0\n", {}),
-    "one name under two parents": ("a\tX;Z\na\tY;Z\na\tZ\n", {("a", "X;Z"): 1, ("a", "Y;Z"): 1, ("a", "Z"): 1}),
+    "one name under two parents": (
+        "a\tX;Z\na\tY;Z\na\tZ\n",
+        {("a", "X;Z"): 1, ("a", "Y;Z"): 1, ("a", "Z"): 1},
+    ),
     "mmseqs2 lineage": (
         "c\t0\tno rank\tunclassified\t1\t0\t0\t0.000\t\n"
         "NA\t9\tphylum\tB\t4\t3\t2\t0.5\t-_cellular organisms;-_Bacteria;k_Bacillati;p_Bacillota\n",
@@ -84,16 +96,14 @@ NAMED = {
     "mmseqs2 ranks": ("NA\t9\tphylum\tB\tBacteria;Bacillota;uc_Bacillota\n", {("NA", BACILLOTA): 1}),
     "empty": ("", {}),
     "no hits": ("# BLASTN 2.12.0+\n# Query: c\n# 0 hits found\n# BLAST processed 1 queries\n", {}),
-}  # fmt: skip
+}
 
 
 @pytest.fixture
 def taxdump(write):
     write("dump/nodes.dmp", "".join(f"{n}\t|\t{up}\t|\t{rank}\t|\t\t|\n" for n, up, rank, _ in NODES))
-    names = (
-        f'{n}\t|\t{name}\t|\t\t|\tscientific name\t|\n{n}\t|\t"x\t|\t\t|\tsynonym\t|\n'
-        for n, *_, name in NODES
-    )
+    entries = [(n, name, "scientific name") for n, *_, name in NODES] + [(562, '"Bacterium', "synonym")]
+    names = (f"{n}\t|\t{name}\t|\t\t|\t{kind}\t|\n" for n, name, kind in entries)
     write("dump/names.dmp.gz", gzip.compress("".join(names).encode()))
     return write("dump/merged.dmp", "662101\t|\t562\t|\n").parent
 
@@ -182,7 +192,8 @@ def test_hit_weights_equal_a_plain_version(drawn):
         (hit("c", 1, 9, 5), "add `staxids`"),
         (hit("c", 1, 9, 5, 562, 1239), "add `staxids`"),
         ("C\ta\t562\t50\t0:1\nX\tb\t562\t50\t0:1\n", "line 2: column 1 is 'X'"),
-        (" 10.5\t20\t20\tU\t0\tunclassified\n 89.5\t170\t0\tR\t1\troot\n", "not the output of a classifier"),
+        (" 10.5\t20\t20\tU\t0\tunclassified\n 89.5\t170\t0\tR\t1\troot\n", "Kraken's report"),
+        ("a\t0\nb\t3.25\n", "not the output of a classifier"),
         ("contig\tdepth\na\t5\n", "no column 'lineage'"),
         ("contig\tlineage\tweight\na\tBacteria\t-1\n", "line 2: the weight"),
         (f"{CAT}\na\ttaxid assigned\tx\t1;2\t1.00\n", "line 2: the scores do not fit"),

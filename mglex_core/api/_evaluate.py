@@ -6,18 +6,15 @@ import numpy as np
 
 from mglex_core.api._run import tool_run
 from mglex_core.errors import InputError, StrPath, UsageError, check_choice
-from mglex_core.evaluation.scoring import MATCH_CHOICES, Comparison, Row, to_shares
-from mglex_core.formats.bins import BinSource, bin_paths, check_assembly, read_bins
+from mglex_core.evaluation.scoring import MATCH_CHOICES, Comparison, Row, shares_by_beta, to_shares
+from mglex_core.formats.bins import BinSource, bin_paths, check_assembly, holds_likelihoods, read_bins
 from mglex_core.formats.fasta import read_lengths
+from mglex_core.formats.likelihood import read_likelihoods
 from mglex_core.formats.scores import write_scores
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.progress import log, report_progress
 from mglex_core.records.arrays import Integers, positions
 from mglex_core.records.bins import UNBINNED, Bins
-
-_PER_BIN = ("bin", "genome", "bases", "purity", "completeness", "matched_genome")
-_CALIBRATION = ("lengths", "low", "high", "contigs", "probability", "right", "ece")
-_BETA_SCAN = ("beta", "mse", "mpc", "ece")
 
 
 def evaluate(
@@ -38,24 +35,45 @@ def evaluate(
     paths = bin_paths(prediction)
     names = _prediction_names(paths, names)
     with tool_run("evaluate", [truth, contigs, *paths], threads) as outputs:
-        wanted = {(): output, _PER_BIN: per_bin, _CALIBRATION: calibration, _BETA_SCAN: beta_scan}
-        files = {columns: outputs.file(path) for columns, path in wanted.items() if path is not None}
-        tables: dict[tuple[str, ...], list[Row]] = {columns: [] for columns in wanted}
+        wanted = {"scores": output, "per_bin": per_bin, "calibration": calibration, "beta_scan": beta_scan}
+        files = {table: outputs.file(path) for table, path in wanted.items() if path is not None}
         reference = _Reference(truth, contigs)
+        if beta_scan is not None and not any(map(holds_likelihoods, paths)):
+            raise UsageError("--beta-scan needs a prediction made by `mglex classify`")
+        tables: dict[str, list[Row]] = {table: [] for table in wanted}
         for done, (name, path) in enumerate(zip(names, paths, strict=True)):
             report_progress("Scoring predictions", done, len(paths))
-            bins = read_bins(path, reference.known)
-            lengths = reference.lengths_with(bins, path)
-            comparison = Comparison(reference.shares, to_shares(bins, reference.scored), lengths, match)
-            found = {
-                (): [comparison.metrics()],
-                _PER_BIN: comparison.bin_rows(),
-                _CALIBRATION: comparison.calibration_rows(),
-            }
-            for columns, rows in found.items():
-                tables[columns] += ({"prediction": name} | row for row in rows)
-        for columns, file in files.items():
-            write_scores(file, ("prediction", *columns) if columns else list(tables[()][0]), tables[columns])
+            for table, rows in _score(reference, path, match).items():
+                tables[table] += ({"prediction": name, **row} for row in rows)
+        for table, file in files.items():
+            write_scores(file, table, tables[table])
+
+
+def _score(reference: "_Reference", path: StrPath, match: str) -> dict[str, list[Row]]:
+    """One prediction's rows of each table. Likelihoods are scored as their posterior at beta 1."""
+    scan: list[dict[str, float]] = []
+    if holds_likelihoods(path):
+        table = read_likelihoods(path)
+        lengths = reference.lengths_with(
+            Bins(table.names, [UNBINNED] * len(table.names), None, table.lengths), path
+        )
+        for beta, shares in shares_by_beta(table, reference.scored):
+            scanned = Comparison(reference.shares, shares, lengths, match)
+            scan.append({"beta": beta, **scanned.soft_metrics()})
+            if beta == 1:
+                comparison = scanned
+    else:
+        bins = read_bins(path, reference.known)
+        lengths = reference.lengths_with(bins, path)
+        comparison = Comparison(reference.shares, to_shares(bins, reference.scored), lengths, match)
+    best = min(scan, key=lambda row: (round(row["mse"], 6), abs(np.log(row["beta"]))), default={})
+    scores = comparison.soft_metrics() | comparison.hard_metrics()
+    return {
+        "scores": [scores | {f"best_{name}": best.get(name, np.nan) for name in ("beta", "mse")}],
+        "per_bin": comparison.bin_rows(),
+        "calibration": comparison.calibration_rows(),
+        "beta_scan": [*scan],
+    }
 
 
 def _prediction_names(paths: list[StrPath], names: Sequence[str] | None) -> list[str]:

@@ -40,11 +40,12 @@ def score_bins(bins: Integers, genomes: Integers, lengths: Integers) -> BinScore
 
 def largest_in_rows(matrix: csr_array) -> tuple[Integers, Floats]:
     """Each row's column with the largest value, the first of equals, and that value; -1 and 0 if empty."""
-    entries = matrix.tocoo()
-    order = np.lexsort((entries.col, -entries.data, entries.row))
-    rows, first = np.unique(entries.row[order], return_index=True)
+    filled = np.flatnonzero(np.diff(matrix.indptr))
+    starts = matrix.indptr[filled]
     columns, values = np.full(matrix.shape[0], -1), np.zeros(matrix.shape[0])
-    columns[rows], values[rows] = entries.col[order[first]], entries.data[order[first]]
+    values[filled] = np.maximum.reduceat(matrix.data, starts)
+    is_largest = matrix.data == np.repeat(values, np.diff(matrix.indptr))
+    columns[filled] = np.minimum.reduceat(np.where(is_largest, matrix.indices, matrix.shape[1]), starts)
     return columns, values
 
 

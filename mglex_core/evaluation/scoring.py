@@ -1,6 +1,7 @@
 """A prediction beside the truth: joined by name, with its bins matched to genomes."""
 
 import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,15 +17,18 @@ from mglex_core.evaluation.probabilities import (
     mean_squared_error,
     shared_bases,
 )
+from mglex_core.model.posterior import posterior_probabilities
 from mglex_core.records.arrays import Floats, Integers, positions
 from mglex_core.records.bins import UNBINNED, Bins
+from mglex_core.records.likelihoods import LOWEST_BETA, Likelihoods
 
 MATCH_CHOICES = ("auto", "names", "overlap")
 SHORT = 2500
+BETAS = [2 ** (step / 4) for step in range(-16, 17)]
 # Two binnings that both have a `bin_7` do not mean the same by it.
 _SERIAL_NAME = re.compile(r"(.*(bin|bins|cluster))?[ ._-]?\d+", re.IGNORECASE)
 
-Row = dict[str, str | float]
+Row = Mapping[str, str | float]
 
 
 @dataclass(frozen=True)
@@ -38,23 +42,42 @@ class Shares:
 
 
 def to_shares(bins: Bins, contigs: list[str]) -> Shares:
-    rows = positions(bins.contigs, contigs)
     names = sorted(set(bins.bins))
-    columns = positions(bins.bins, names)
-    stated = np.ones(len(rows)) if bins.probabilities is None else bins.probabilities.astype(np.float64)
+    rows, columns = positions(bins.contigs, contigs), positions(bins.bins, names)
+    return _shares(len(contigs), names, rows, columns, bins.probabilities, bins.is_soft)
+
+
+def shares_by_beta(table: Likelihoods, contigs: list[str]) -> Iterator[tuple[float, Shares]]:
+    """The posterior at each beta of the scan that the table has the rows for."""
+    names = sorted(table.bin_names)
+    rows, columns = (
+        positions(table.names, contigs)[table.contigs],
+        positions(table.bin_names, names)[table.bins],
+    )
+    for beta in BETAS:
+        if beta >= LOWEST_BETA or not table.pruned:
+            yield (
+                beta,
+                _shares(len(contigs), names, rows, columns, posterior_probabilities(table, beta), True),
+            )
+
+
+def _shares(
+    count: int, names: list[str], rows: Integers, columns: Integers, stated: Floats | None, is_soft: bool
+) -> Shares:
+    """Rows of -1 are contigs that are not scored."""
     listed = rows >= 0
-    entries = (rows[listed], columns[listed])
-    values = stated[listed] if bins.is_soft else np.ones(listed.sum())
-    matrix = csr_array((values, entries), (len(contigs), len(names)))
+    rows, columns = rows[listed], columns[listed]
+    values = np.full(len(rows), np.nan) if stated is None else stated[listed].astype(np.float64)
+    matrix = csr_array((values if is_soft else np.ones(len(rows)), (rows, columns)), (count, len(names)))
     top, _ = largest_in_rows(matrix)
     real = np.flatnonzero([name != UNBINNED for name in names])
     number = np.full(len(names) + 1, -1)
     number[real] = np.arange(len(real))
-    confidence = np.full(len(contigs), np.nan)
-    if bins.probabilities is not None:
-        # A hard table leaves contigs out for many reasons; only a soft one claims "none of these bins".
-        chosen = listed & (columns == top[rows]) & (bins.is_soft | (number[columns] >= 0))
-        confidence[rows[chosen]] = stated[chosen]
+    # A hard table leaves contigs out for many reasons; only a soft one claims "none of these bins".
+    chosen = (columns == top[rows]) & (is_soft | (number[columns] >= 0))
+    confidence = np.full(count, np.nan)
+    confidence[rows[chosen]] = values[chosen]
     return Shares([names[column] for column in real], matrix[:, real], number[top], confidence)
 
 
@@ -73,26 +96,22 @@ class Comparison:
         self._matched = named
         self._placed = np.append(named, -1)[prediction.best] == truth.best
 
-    def soft_metrics(self) -> Row:
+    def soft_metrics(self) -> dict[str, float]:
         truth, prediction = self._truth.matrix, self._prediction.matrix
+        errors = {group: calibration.expected_error for group, calibration in self._calibrations().items()}
         return {
             "mse": mean_squared_error(truth, prediction, self._lengths, self._matched),
             "mpc": mean_pairwise_coclustering(truth, prediction),
+            "ece": errors["all"],
+            "ece_short": errors["short"],
+            "ece_long": errors["long"],
         }
 
-    def metrics(self) -> Row:
-        errors = {
-            "ece" if group == "all" else f"ece_{group}": calibration.expected_error
-            for group, calibration in self.calibrations().items()
-        }
-        return {
-            **self.soft_metrics(),
-            **partition_metrics(self._prediction.best, self._truth.best, self._lengths),
-            "misplaced": float(np.mean(~self._placed)),
-            **errors,
-        }
+    def hard_metrics(self) -> dict[str, float]:
+        metrics = partition_metrics(self._prediction.best, self._truth.best, self._lengths)
+        return metrics | {"misplaced": float(np.mean(~self._placed))}
 
-    def calibrations(self) -> dict[str, Calibration]:
+    def _calibrations(self) -> dict[str, Calibration]:
         """Of all, short and long contigs. `UNBINNED` is right for a contig whose genome has no bin."""
         confidence = self._prediction.confidence
         right = np.where(self._prediction.best < 0, ~np.isin(self._truth.best, self._matched), self._placed)
@@ -111,7 +130,7 @@ class Comparison:
                 "right": table.observed[row],
                 "ece": table.expected_error,
             }
-            for group, table in self.calibrations().items()
+            for group, table in self._calibrations().items()
             for row, interval in enumerate(table.intervals.tolist())
         ]
 

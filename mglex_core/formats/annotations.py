@@ -61,7 +61,12 @@ def _headerless_reader(table: Table) -> Callable[[Table], pl.DataFrame]:
         return _read_taxator
     if row[1].isdecimal() and table.width >= 4 and not is_number(row[2]):
         return _read_mmseqs
-    if table.width == 2 or is_number(row[2]):
+    if table.width in (6, 8) and re.fullmatch(r"[URDKPCOFGS]\d*", row[table.width - 3]):
+        raise table.error(
+            "this is Kraken's report, which names no contigs", "give the file from its --output"
+        )
+    is_measurement = any(is_number(row[1]) and not row[1].isdecimal() for row in table.sample if row[1:])
+    if (table.width == 2 or is_number(row[2])) and not is_measurement:
         return _read_unnamed_columns
     raise table.error(
         "this is not the output of a classifier that we know",
@@ -200,8 +205,7 @@ def _read_unnamed_columns(table: Table) -> pl.DataFrame:
     if np.median(weights) <= _LARGEST_E_VALUE:
         lineages = rows.text(3)  # from `--include-lineage`
         return _frame(rows.names(0), lineages.zip_with(lineages != "", _taxon_numbers(rows, 1)))
-    hits = _frame(rows.names(0), rows.text(1), weights)
-    return _one_taxon_a_row(hits).with_columns(pl.col("weight") / pl.col("taxa")).drop("taxa")
+    return _one_taxon_a_row(_frame(rows.names(0), rows.text(1), weights))
 
 
 def _hit_columns(table: Table) -> dict[str, int] | None:
@@ -244,15 +248,16 @@ def _read_hits(table: Table, columns: dict[str, int], subjects: StrPath | None) 
         return _with_subject_taxa(hits, subjects)
     if len(hits) and (hits["label"] == "").all():
         raise table.error("the alignments name no taxa", remedy)
-    hits = _one_taxon_a_row(hits)
-    return (hits if "start" in hits else hits.with_columns(pl.col("weight") / pl.col("taxa"))).drop("taxa")
+    return _one_taxon_a_row(hits)
 
 
 def _one_taxon_a_row(hits: pl.DataFrame) -> pl.DataFrame:
-    """A subject may stand for several taxa; the new column `taxa` says how many."""
-    taxa = pl.col("label").str.split(";")
-    hits = hits.with_columns(label=taxa, taxa=taxa.list.len()).explode("label")
-    return hits.with_columns(pl.col("label").str.replace(_NO_TAXON, ""))
+    """A subject may stand for several taxa, which then share the score unless the hit's region decides."""
+    counts = hits["label"].str.count_matches(";", literal=True).to_numpy() + 1
+    taxa = pl.Series(";".join(hits["label"]).split(";")[: counts.sum()], dtype=pl.String)
+    if "start" not in hits:
+        hits = hits.with_columns(pl.col("weight") / counts)
+    return hits[np.repeat(np.arange(len(hits)), counts)].with_columns(label=taxa.str.replace(_NO_TAXON, ""))
 
 
 def _with_subject_taxa(hits: pl.DataFrame, subjects: StrPath) -> pl.DataFrame:

@@ -55,7 +55,7 @@ def read_bins(source: BinSource, contigs: Sequence[str] | None = None) -> Bins:
     known = None if contigs is None else pl.Series(contigs, dtype=pl.String)
     if len(paths) == 1 and Path(paths[0]).is_dir():
         frame = _read_fasta_bins(_fasta_files(Path(paths[0])))
-    elif len(paths) == 1 and first_character(paths[0]) not in ("", ">"):
+    elif len(paths) == 1 and _is_table(paths[0]):
         frame = _read_table(Table(paths[0]), known)
     else:
         frame = _read_fasta_bins(paths)
@@ -101,6 +101,14 @@ def write_assignments(path: StrPath, bins: Bins) -> None:
     write_table(path, pl.DataFrame(columns), decimals=4)
 
 
+def holds_likelihoods(path: StrPath) -> bool:
+    return _is_table(path) and Table(path).find("log_likelihood") is not None
+
+
+def _is_table(path: StrPath) -> bool:
+    return not Path(path).is_dir() and first_character(path) not in ("", ">")
+
+
 def _fasta_files(folder: Path) -> list[Path]:
     members = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     files = [path for path in members if path.is_file() and _is_fasta(path)]
@@ -126,7 +134,7 @@ def _read_fasta_bins(paths: Sequence[StrPath]) -> pl.DataFrame:
     files: dict[str, StrPath] = {}
     rows: list[tuple[str, str, int]] = []
     for path in paths:
-        if Path(path).is_dir() or first_character(path) not in ("", ">"):
+        if Path(path).is_dir() or _is_table(path):
             raise InputError("this is not FASTA", "give one table, one folder, or FASTA files only", path)
         name = _FASTA_SUFFIX.sub("", Path(path).name, count=1)
         if _LEFTOVERS.search(name):
