@@ -1,0 +1,63 @@
+"""Derive from the binning example the files in test-data/ that the wrappers' tests start from.
+
+Run it again when the example or the model's format changes: python tests/make_galaxy_examples.py
+"""
+
+from pathlib import Path
+
+import polars as pl
+
+from mglex_core import api
+
+FOLDER = Path(__file__).resolve().parents[1] / "test-data"
+SEEDS_PER_GENOME = 10
+# A made-up taxonomy: taxon, parent, rank, name.
+TAXA = [
+    (1, 1, "no rank", "root"),
+    (2, 1, "domain", "Bacteria"),
+    (10, 2, "genus", "Alpha"),
+    (20, 2, "genus", "Beta"),
+    (101, 10, "species", "Alpha one"),
+    (102, 10, "species", "Alpha two"),
+    (103, 20, "species", "Beta three"),
+]
+
+
+def write(name, frame, header=True):
+    frame.write_csv(FOLDER / name, separator="\t", include_header=header)
+
+
+def write_binnings(genomes):
+    """Seeds, and two binnings with the usual faults: both drop short contigs; one joins, one splits."""
+    longest = genomes.sort("length", "contig", descending=True).group_by("bin", maintain_order=True)
+    write("seeds.tsv", longest.head(SEEDS_PER_GENOME).select("contig", "bin"))
+    long = genomes.filter(pl.col("length") >= 2500)
+    joined = pl.col("bin").replace({"genome_1": "A1", "genome_2": "A1", "genome_3": "A2"})
+    write("bins-joined.tsv", long.select("contig", joined), header=False)
+    split = pl.col("bin").replace({"genome_1": "B1", "genome_2": "B2", "genome_3": "B3"})
+    other_half = (pl.col("bin") == "genome_3") & (pl.int_range(pl.len()) % 2 == 0)
+    write(
+        "bins-split.tsv",
+        long.select("contig", pl.when(other_half).then(pl.lit("B4")).otherwise(split)),
+        header=False,
+    )
+
+
+def write_taxonomy(genomes):
+    (FOLDER / "taxdump").mkdir(exist_ok=True)
+    nodes = (f"{taxon}\t|\t{parent}\t|\t{rank}\t|\n" for taxon, parent, rank, _ in TAXA)
+    names = (f"{taxon}\t|\t{name}\t|\t\t|\tscientific name\t|\n" for taxon, _, _, name in TAXA)
+    (FOLDER / "taxdump" / "nodes.dmp").write_text("".join(nodes))
+    (FOLDER / "taxdump" / "names.dmp").write_text("".join(names))
+    taxon = pl.col("bin").str.replace("genome_", "10").alias("taxon")
+    kmers = pl.format("{}:{}", taxon, pl.col("length") - 34).alias("kmers")
+    write("kraken2.txt", genomes[::2].select(pl.lit("C"), "contig", taxon, "length", kmers), header=False)
+
+
+if __name__ == "__main__":
+    truth = pl.read_csv(FOLDER / "truth.tsv", separator="\t").filter(pl.col("bin").str.starts_with("genome"))
+    write_binnings(truth)
+    write_taxonomy(truth)
+    evidence = {"contigs": FOLDER / "contigs.fasta", "coverage": FOLDER / "coverage.tsv"}
+    api.train(**evidence, bins=FOLDER / "seeds.tsv", output=FOLDER / "model.json")
+    api.classify(**evidence, model=FOLDER / "model.json", output=FOLDER / "likelihood.tsv")

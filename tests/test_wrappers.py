@@ -1,0 +1,186 @@
+"""The Galaxy wrappers must not drift from the command. Their templates are filled in without a Galaxy."""
+
+import re
+import shlex
+import tomllib
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import yaml
+from Cheetah.Template import Template
+from galaxy.util import xml_macros
+
+from mglex_core import __version__
+from mglex_core.cli.parser import TOOLS, make_tool_parser
+
+ROOT = Path(__file__).resolve().parents[1]
+PYPI_NAMES = {"matplotlib-base": "matplotlib", "python-isal": "isal"}
+PINNED_BY_BIOCONDA = {"pyhmmer": "0.11.2"}  # its fetchmgs takes no other
+AWKWARD_NAME = "-it's a/b $(touch x) é"
+
+
+class Dataset(str):
+    name = "cleaned by Galaxy"
+    element_identifier = AWKWARD_NAME
+
+
+class Collection(list):
+    name = AWKWARD_NAME
+
+
+class TableEntry(str):
+    @property
+    def fields(self):
+        return SimpleNamespace(path=self)
+
+
+class Form:
+    """One way to fill in a form: with as little as possible, or with every field changed."""
+
+    def __init__(self, wrapper, branches, changed):
+        self._branches, self._changed = branches, changed
+        self.fields = []
+        values = self._group(wrapper.find("inputs"))
+        command = str(Template(wrapper.findtext("command"), [values, {"__tool_directory__": "tools"}]))
+        self.words = shlex.split(command.replace("${GALAXY_SLOTS:-1}", "7"))
+        tool, *arguments = self.words[self.words.index("mglex_core") + 1 :]
+        self.arguments = arguments[: [*arguments, "&&"].index("&&")]
+        self.parser = make_tool_parser(tool)
+        self.options = vars(self.parser.parse_args(self.arguments))
+
+    def _group(self, parent):
+        values = {}
+        for child in parent:
+            name = child.get("name") or child.get("argument").lstrip("-").replace("-", "_")
+            if child.tag == "conditional":
+                switch = child.find("param")
+                choice = self._branches.get(child, default_of(switch))
+                values[name] = {switch.get("name"): choice} | self._group(
+                    child.find(f"when[@value='{choice}']")
+                )
+            elif child.tag == "section":
+                values[name] = self._group(child)
+            elif child.tag == "repeat":
+                values[name] = [self._group(child)]
+            else:
+                values[name] = self._value(child, f"/data/{name}")
+                self.fields.append((child, values[name]))
+        return values
+
+    def _value(self, field, path):
+        kind = field.get("type")
+        if kind.startswith("data"):
+            if field.get("optional") == "true" and not self._changed:
+                return None
+            is_list = kind == "data_collection" or field.get("multiple") == "true"
+            return Collection([Dataset(path)]) if is_list else Dataset(path)
+        if field.find("options") is not None:
+            return TableEntry(path)
+        if kind == "boolean":
+            return field.get(
+                "truevalue" if (field.get("checked") == "true") != self._changed else "falsevalue"
+            )
+        if not self._changed:
+            return default_of(field)
+        if kind == "select":
+            return next(option.get("value") for option in field if option.get("value") != default_of(field))
+        return "other" if kind == "text" else str(len(self.fields) + 101)
+
+
+def default_of(field):
+    selected = field.find("option[@selected='true']")
+    return (field if selected is None else selected).get("value", "")
+
+
+def load(tool):
+    return xml_macros.load(str(ROOT / "tools" / f"mglex_{tool}.xml")).getroot()
+
+
+def forms(tool, changed):
+    """One form for each branch of each conditional."""
+    wrapper = load(tool)
+    parents = {child: parent for parent in wrapper.iter() for child in parent}
+    yield Form(wrapper, {}, changed)
+    for node in wrapper.find("inputs").iter("when"):
+        branches = {}
+        while node in parents:
+            if node.tag == "when":
+                branches[parents[node]] = node.get("value")
+            node = parents[node]
+        yield Form(wrapper, branches, changed)
+
+
+def settings(form):
+    """Each field that stands for an option, with its value and that option."""
+    for field, value in form.fields:
+        if field.get("argument"):
+            yield field, value, form.parser._option_string_actions[field.get("argument")]
+
+
+def test_every_tool_has_a_wrapper():
+    assert {path.stem for path in ROOT.glob("tools/mglex_*.xml")} == {f"mglex_{tool}" for tool in TOOLS}
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_the_form_reaches_every_option(tool):
+    used = {
+        word.partition("=")[0]
+        for changed in (False, True)
+        for form in forms(tool, changed)
+        for word in form.arguments
+    }
+    offered = set(make_tool_parser(tool)._option_string_actions) - {"-h", "--help", "--quiet"}
+    assert {word for word in used if word.startswith("--")} == offered
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_defaults_and_choices_are_the_commands(tool):
+    for form in forms(tool, changed=False):
+        for field, value, option in settings(form):
+            if option.choices:
+                assert {choice.get("value") for choice in field.iter("option")} == set(option.choices)
+            needs_an_answer = option.required or isinstance(value, Dataset | Collection | TableEntry)
+            if not needs_an_answer:
+                assert form.options[option.dest] == option.default, option.dest
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_each_field_sets_its_own_option(tool):
+    for form in forms(tool, changed=True):
+        assert form.options["threads"] == 7
+        for field, value, option in settings(form):
+            parsed = form.options[option.dest]
+            assert parsed != option.default, option.dest
+            if field.get("type").startswith("data"):
+                assert f"/data/{option.dest}" in form.words
+            elif field.get("type") != "boolean":
+                assert (option.type or str)(value) in (parsed if isinstance(parsed, list) else [parsed])
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_a_name_stays_one_word(tool):
+    for form in forms(tool, changed=True):
+        for word in form.words:
+            assert "touch" not in word or word.replace("%2F", "/").endswith(AWKWARD_NAME)
+        assert set(form.options.get("names") or ()) <= {AWKWARD_NAME}
+
+
+def test_versions_are_those_that_are_tested():
+    wrapper = load("bin")
+    declared = {
+        PYPI_NAMES.get(requirement.text, requirement.text): requirement.get("version")
+        for requirement in wrapper.iter("requirement")
+    }
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    pins = dict(re.findall(r"(?m)^(\S+)==(\S+)", (ROOT / "constraints.txt").read_text().lower()))
+    needed = [re.match(r"[\w-]+", line)[0].lower() for line in project["dependencies"]]
+    python = {"python": project["requires-python"].removeprefix(">=")}
+    assert declared == {name: pins[name] for name in needed} | PINNED_BY_BIOCONDA | python
+    assert wrapper.get("version").startswith(f"{__version__}+galaxy")
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("workflows/*.gxwf.yml")), ids=lambda path: path.name)
+def test_workflows_use_the_current_wrappers(path):
+    for step in yaml.safe_load(path.read_text())["steps"].values():
+        assert step["tool_version"] == load(step["tool_id"].removeprefix("mglex_")).get("version")

@@ -1,0 +1,121 @@
+<tool id="mglex_coverage" name="MGLEX coverage" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>measure the read depth of contigs, or join depth tables</description>
+    <macros>
+        <import>macros.xml</import>
+        <xml name="measuring" tokens="multiple">
+            <expand macro="alignments" multiple="@MULTIPLE@" label="Aligned reads" help="One file a sample, named after its dataset or collection element."/>
+            <expand macro="contigs" optional="true" help="Needed for CRAM. Sets the rows and their order."/>
+            <param argument="--links" type="boolean" truevalue="--links links.tsv" falsevalue="" label="Also count the reads that link contigs"/>
+            <section name="filters" title="Advanced: read filters">
+                <param argument="--min-identity" type="float" min="0" max="1" optional="true" label="Lowest identity of a read to its contig" help="Empty means 0.97 for short reads and 0.75 for long ones."/>
+                <param argument="--min-mapq" type="integer" value="0" min="0" max="255" label="Lowest mapping quality"/>
+                <param argument="--exclude-flags" type="integer" value="1796" min="0" max="65535" label="Leave out records with any of these SAM flags" help="1796 is unmapped (4), secondary (256), failed quality control (512) and duplicate (1024)."/>
+                <param argument="--trim-ends" type="integer" value="75" min="0" label="Bases to ignore at each end of a contig" help="Fewer reads align there."/>
+            </section>
+        </xml>
+    </macros>
+    <expand macro="setup" topic="topic_3174" operation="operation_3230"/>
+    <command detect_errors="exit_code"><![CDATA[
+@FUNCTIONS@
+@MGLEX@ coverage
+    #if $depth.source in ('several', 'one')
+        #for $sample in ($depth.alignments if $depth.source == 'several' else [$depth.alignments])
+            --alignments '$sample' --names=$quote($name_of($sample))
+        #end for
+        $depth.links
+        #if str($depth.filters.min_identity)
+            --min-identity $depth.filters.min_identity
+        #end if
+        --min-mapq $depth.filters.min_mapq
+        --exclude-flags $depth.filters.exclude_flags
+        --trim-ends $depth.filters.trim_ends
+    #elif $depth.source == 'tables'
+        #for $table in $depth.tables
+            --tables '$table' --names=$quote($name_of($table))
+        #end for
+    #end if
+    #if $depth.contigs
+        --contigs '$depth.contigs'
+    #end if
+    --format $format
+    @THREADS@
+    --output coverage.tsv &&
+@NAME_COLUMNS@ *.tsv
+    ]]></command>
+    <inputs>
+        <conditional name="depth">
+            <param name="source" type="select" label="Depth from" help="For many large samples, give a collection as 'one job a sample', then join the tables.">
+                <option value="several" selected="true">Aligned reads, all samples in one job</option>
+                <option value="one">Aligned reads, one job a sample</option>
+                <option value="tables">Depth tables to join or convert</option>
+                <option value="headers">The assembler's FASTA headers (SPAdes, MEGAHIT)</option>
+            </param>
+            <when value="several">
+                <expand macro="measuring" multiple="true"/>
+            </when>
+            <when value="one">
+                <expand macro="measuring" multiple="false"/>
+            </when>
+            <when value="tables">
+                <expand macro="table" argument="--tables" multiple="true" label="Depth tables" help="From this tool, MetaBAT2, CoverM, fairy, CONCOCT, strobealign, Vamb, BBMap, samtools coverage, mosdepth or Flye. A table of one sample gives it the table's name."/>
+                <expand macro="contigs" optional="true" help="Sets the rows and their order, and gives lengths that the tables lack."/>
+            </when>
+            <when value="headers">
+                <expand macro="contigs"/>
+            </when>
+        </conditional>
+        <param argument="--format" type="select" label="Layout of the table" help="Every MGLEX tool reads both.">
+            <option value="mglex" selected="true">MGLEX</option>
+            <option value="metabat">MetaBAT2</option>
+        </param>
+    </inputs>
+    <outputs>
+        <data name="coverage" format="tabular" from_work_dir="coverage.tsv" label="${tool.name} on ${on_string}: depth"/>
+        <data name="links" format="tabular" from_work_dir="links.tsv" label="${tool.name} on ${on_string}: links">
+            <filter>depth.get('links')</filter>
+        </data>
+    </outputs>
+    <tests>
+        <test expect_num_outputs="2">
+            <conditional name="depth">
+                <param name="source" value="several"/>
+                <param name="alignments" value="sample1.bam,sample2.bam" ftype="bam"/>
+                <param name="links" value="true"/>
+            </conditional>
+            <param name="format" value="metabat"/>
+            <output name="coverage" ftype="tabular">
+                <metadata name="column_names" value="contigName,contigLen,totalAvgDepth,sample1.bam,sample1.bam-var,sample2.bam,sample2.bam-var"/>
+                <assert_contents>
+                    <has_line_matching expression="contig_\d+\t\d+\t[1-9][\d.]*(\t[\d.]+){4}" min="150"/>
+                </assert_contents>
+            </output>
+            <output name="links" ftype="tabular">
+                <metadata name="column_names" value="contig_a,contig_b,links"/>
+                <assert_contents>
+                    <has_line_matching expression="contig_\d+\tcontig_\d+\t\d+" min="10"/>
+                </assert_contents>
+            </output>
+        </test>
+    </tests>
+    <help><![CDATA[
+**What it does**
+
+Measures how deeply the reads of each sample cover each contig. Contigs of one genome rise and fall together across
+samples, which is the strongest evidence for binning. The tool also joins and converts the depth tables of other programs.
+
+**Input**
+
+One BAM, CRAM or SAM file a sample, all aligned to the same assembly. Reads may be short or long, and in any order.
+A sample is named after its collection element or its dataset, so give each a name of its own.
+
+**Output**
+
+*Depth* has a row for each contig: ``contig``, ``length``, the mean depth in each sample under its name, and the variance
+along the contig as ``NAME-var``. A depth of 10 means that ten reads cover a typical base.
+
+*Links* counts the reads that join two contigs. **MGLEX bin** and **MGLEX refine** take it as a hint that both are from one genome.
+
+The job's standard error says what share of each sample's reads passed the filters. If it is low, lower the identity.
+    ]]></help>
+    <expand macro="citations"/>
+</tool>

@@ -1,0 +1,105 @@
+<tool id="mglex_dpm" name="MGLEX dpm" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>cluster reads by their methylation patterns or alleles</description>
+    <macros>
+        <import>macros.xml</import>
+        <import>macros_reads.xml</import>
+    </macros>
+    <expand macro="setup" topic="topic_3295" operation="operation_3432"/>
+    <command detect_errors="exit_code"><![CDATA[
+@MGLEX@ dpm
+    #if $reads.source == 'calls'
+        --calls '$reads.calls'
+        #if $reads.regions
+            --regions '$reads.regions'
+        #end if
+    #else
+        --matrix '$reads.matrix'
+    #end if
+    --pictures $pictures
+    --alpha $advanced.alpha
+    --prior-a $advanced.prior_a
+    --prior-b $advanced.prior_b
+    #if $advanced.priors
+        --priors '$advanced.priors'
+    #end if
+    @THREADS@
+    --output result &&
+mv result/regions.tsv result/summary.tsv &&
+@NAME_COLUMNS@ result/*.tsv
+    ]]></command>
+    <inputs>
+        <conditional name="reads">
+            <param name="source" type="select" label="Reads come as">
+                <option value="calls" selected="true">A table from MGLEX calls</option>
+                <option value="matrix">A matrix of reads by sites</option>
+            </param>
+            <when value="calls">
+                <expand macro="table" argument="--calls" label="Calls"/>
+                <expand macro="regions" help="Each is clustered on its own; for example the loci of MGLEX bipolar. Without them, each stretch of overlapping reads is a region."/>
+            </when>
+            <when value="matrix">
+                <expand macro="table" argument="--matrix" label="Matrix" help="A column of read names, then a column of 0, 1 or empty cells for each site."/>
+            </when>
+        </conditional>
+        <param argument="--pictures" type="integer" value="20" min="0" max="1000" label="Regions to draw" help="Those with the most calls come first."/>
+        <section name="advanced" title="Advanced: the model">
+            <param argument="--alpha" type="float" value="1.0" min="0.000001" max="1000000" label="Concentration" help="Larger values give more clusters."/>
+            <param argument="--prior-a" type="float" value="0.1" min="0.000001" max="1000000" label="Prior weight on call 1" help="With both weights below 1, a cluster's sites are expected to be nearly all 0 or all 1."/>
+            <param argument="--prior-b" type="float" value="0.1" min="0.000001" max="1000000" label="Prior weight on call 0"/>
+            <expand macro="table" argument="--priors" optional="true" label="Other priors for some sites" help="The columns site, a, b, and optionally chrom."/>
+        </section>
+    </inputs>
+    <outputs>
+        <expand macro="result_table" name="assignments" title="reads"/>
+        <expand macro="result_table" name="clusters" title="clusters"/>
+        <expand macro="result_table" name="summary" title="regions"/>
+        <expand macro="report"/>
+    </outputs>
+    <tests>
+        <test expect_num_outputs="4">
+            <conditional name="reads">
+                <param name="source" value="calls"/>
+                <param name="calls" value="methylation-calls.tsv" ftype="tabular"/>
+                <param name="regions" value="methylation-regions.bed" ftype="bed"/>
+            </conditional>
+            <param name="pictures" value="1"/>
+            <output name="assignments" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="imprinted\tread\d+\t2\t.*" min="30"/>
+                </assert_contents>
+            </output>
+            <output name="clusters" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="imprinted\t[12]\t\d+\t0\.[3-6]\d+\t0\.0.*"/>
+                    <has_line_matching expression="imprinted\t[12]\t\d+\t0\.[3-6]\d+\t0\.9.*"/>
+                </assert_contents>
+            </output>
+            <output name="summary" ftype="tabular">
+                <assert_contents>
+                    <has_n_lines n="6"/>
+                </assert_contents>
+            </output>
+            <expand macro="expect_report"/>
+        </test>
+    </tests>
+    <help><![CDATA[
+**What it does**
+
+Sorts the reads of each region into clusters with similar patterns, by a Dirichlet process mixture. The data choose the
+number of clusters. With methylation calls the clusters are cell types or alleles; with variant calls they are strains or
+haplotypes. Clustering is no test: to learn whether two groups are real, use **MGLEX bipolar**.
+
+**Input**
+
+A table from **MGLEX calls**, or a matrix of your own. Calls may be missing.
+
+**Output**
+
+- *Reads*: each read's ``region``, its ``cluster`` (1 is the largest) and the ``probability`` of that cluster.
+- *Clusters*: each cluster's ``size``, its ``share`` of the reads, its mean ``level`` and its level at each site (``profile``).
+- *Regions*: counts of reads, sites and clusters. For phased reads, a ``haplotype_association`` near 1 means that the
+  clusters follow the alleles, and one near 0 that they do not.
+- *Report*: a picture of each region, with a row for each read, grouped by cluster.
+    ]]></help>
+    <expand macro="citations"/>
+</tool>

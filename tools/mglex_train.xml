@@ -1,0 +1,67 @@
+<tool id="mglex_train" name="MGLEX train" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>fit a model to known bins</description>
+    <macros>
+        <import>macros.xml</import>
+    </macros>
+    <expand macro="setup" topic="topic_3174" operation="operation_2995"/>
+    <command detect_errors="exit_code"><![CDATA[
+@LINK_BINNING@
+@MGLEX@ train
+    --bins binning
+    @EVIDENCE@
+    --method $advanced.method
+    @THREADS@
+    --output model.json
+    ]]></command>
+    <inputs>
+        <expand macro="binning" label="Known bins"/>
+        <expand macro="evidence"/>
+        <section name="advanced" title="Advanced">
+            <param argument="--method" type="select" label="Method">
+                <option value="calibrated" selected="true">Calibrated</option>
+                <option value="paper">As in Dröge et al. 2017</option>
+            </param>
+        </section>
+    </inputs>
+    <outputs>
+        <data name="model" format="json" from_work_dir="model.json" label="${tool.name} on ${on_string}: model"/>
+    </outputs>
+    <tests>
+        <test expect_num_outputs="1">
+            <conditional name="binning">
+                <param name="source" value="table"/>
+                <param name="bins" value="seeds.tsv" ftype="tabular"/>
+            </conditional>
+            <expand macro="example_evidence"/>
+            <output name="model" ftype="json">
+                <assert_contents>
+                    <has_text text="genome_1"/>
+                    <has_text text="genome_3"/>
+                    <has_text text="sample3"/>
+                </assert_contents>
+            </output>
+            <assert_stderr>
+                <has_text text="3 bins"/>
+            </assert_stderr>
+        </test>
+    </tests>
+    <help><![CDATA[
+**What it does**
+
+Learns what the contigs of each known bin look like: their composition, their depth in each sample, and their taxonomy.
+**MGLEX classify** then finds more contigs like them. To find bins with none known, use **MGLEX bin**.
+
+**Input**
+
+- *Known bins*: a few contigs of each are enough, such as those with a 16S gene or those that you have curated. A table
+  from **MGLEX posterior** lets a contig count for several bins.
+- At least one of contigs, depths and lineages. Give them for the whole assembly: the contigs without a bin show how much
+  of it is in none of them.
+
+**Output**
+
+The model, as JSON, for **MGLEX classify** and **MGLEX compare**. Those need the same kinds of evidence, with the same
+sample names.
+    ]]></help>
+    <expand macro="citations"/>
+</tool>

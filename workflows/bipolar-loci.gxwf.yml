@@ -1,0 +1,60 @@
+class: GalaxyWorkflow
+label: "MGLEX: find bipolar methylation"
+doc: >-
+  From the aligned reads of one sample to the loci that have both methylated and unmethylated reads, with a
+  picture of the read clusters at each.
+license: MIT
+release: 0.1.0
+creator:
+  - class: Organization
+    name: The MGLEX for Galaxy contributors
+inputs:
+  alignments:
+    type: data
+    format: [bam, unsorted.bam, cram, sam]
+    doc: Bisulfite, EM-seq, Nanopore or PacBio reads.
+  reference:
+    type: data
+    format: [fasta, fasta.gz]
+    doc: The genome that they were aligned to.
+outputs:
+  segments:
+    outputSource: bipolar/segments
+  loci:
+    outputSource: bipolar/loci
+  bed:
+    outputSource: bipolar/bed
+  report:
+    outputSource: bipolar/report
+  clusters:
+    outputSource: dpm/clusters
+  pictures:
+    outputSource: dpm/report
+steps:
+  calls:
+    doc: Lists the methylation of each fragment.
+    tool_id: mglex_calls
+    tool_version: 0.1.0+galaxy0
+    state:
+      reads:
+        genome: {source: history}
+    in:
+      reads|alignments: alignments
+      reads|genome|reference: reference
+  bipolar:
+    doc: Tests each window of CpGs, and merges the bipolar ones into loci.
+    tool_id: mglex_bipolar
+    tool_version: 0.1.0+galaxy0
+    state:
+      reads: {source: calls}
+    in:
+      reads|calls: calls/calls
+  dpm:
+    doc: Clusters and draws the reads of each locus.
+    tool_id: mglex_dpm
+    tool_version: 0.1.0+galaxy0
+    state:
+      reads: {source: calls}
+    in:
+      reads|calls: calls/calls
+      reads|regions: bipolar/bed

@@ -1,0 +1,46 @@
+class: GalaxyWorkflow
+label: "MGLEX: refine other binners' results"
+doc: >-
+  Combines the binnings of any programs into one: removes strangers, splits and merges bins, and recruits
+  the contigs that were dropped.
+license: MIT
+release: 0.1.0
+creator:
+  - class: Organization
+    name: The MGLEX for Galaxy contributors
+inputs:
+  contigs:
+    type: data
+    format: [fasta, fasta.gz]
+    doc: The assembly of the metagenome.
+  depth:
+    type: data
+    format: [tabular, tsv, csv]
+    doc: The depth of each contig in each sample, from MGLEX coverage or another program.
+  binnings:
+    type: collection
+    collection_type: list
+    format: [tabular, tsv, csv]
+    doc: One table of contig and bin from each binner, as DAS Tool and Binette take them.
+outputs:
+  bins:
+    outputSource: refine/bin_files
+  contig2bin:
+    outputSource: refine/contig2bin
+  assignments:
+    outputSource: refine/assignments
+  summary:
+    outputSource: refine/summary
+  report:
+    outputSource: refine/report
+steps:
+  refine:
+    doc: Builds one binning from all of them.
+    tool_id: mglex_refine
+    tool_version: 0.1.0+galaxy0
+    state:
+      depth: {source: table}
+    in:
+      contigs: contigs
+      bins: binnings
+      depth|coverage: depth
