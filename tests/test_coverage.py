@@ -199,6 +199,13 @@ def test_sam_equals_bam(bam, write, measured, save):
     assert (result.depth[:, 0] == result.depth[:, 1]).all()
 
 
+def test_an_end_marker_inside_a_file_is_passed_over(bam, write, measured):
+    path = bam(random_reads(6))
+    raw = gzip.decompress(path.read_bytes())
+    result = measured(path, write("appended.bam", as_bgzf(raw[:999]) + as_bgzf(raw[999:])))
+    assert (result.depth[:, 0] == result.depth[:, 1]).all()
+
+
 def test_cram_equals_bam_and_writes_nothing_beside_the_contigs(cram, example, write, measured):
     contigs = write(
         "assembly/contigs.gz",
@@ -376,6 +383,7 @@ def test_links_count_each_pair_and_each_split_read_once(bam, measured, rows, tmp
         *(read("same", 1, "a", mate="="), read("same", 1, "a", mate="=")),
         *(read("unsure", 1, "a", mate="b"), read("unsure", 1, "b", mate="a", mapq=0)),
         *(read("unlike", 1, "a", mate="b"), read("unlike", 1, "b", mate="a", tags="NM:i:9")),
+        *(read("*", 1, "a", mate="b"), read("*", 1, "b", mate="a")),
         # Along the read: a, 007, b.
         read("long", 0, "a", cigar="400M600S", tags=split),
         read("long", 2048 + 16, "b", cigar="400M600H", tags=split),

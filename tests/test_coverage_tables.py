@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from mglex_core.api._evidence import load_evidence
 from mglex_core.errors import InputError
 from mglex_core.formats.coverage import read_coverage, write_coverage
 from mglex_core.formats.coverage_headers import sample_name_problem
@@ -191,6 +192,22 @@ def test_contigs_give_rows_and_lengths(table, write, joined):
     assert (result.names, result.lengths.tolist(), result.depth.tolist()) == (["a", "b"], [2, 3], [[1], [2]])
     sparse = table("chrom|length|bases|mean/b|3|6|2")
     assert joined("--tables", sparse, "--contigs", contigs).depth.tolist() == [[0], [2]]
+
+
+def test_a_contig_that_mosdepth_omits_has_no_reads(table):
+    result = read_coverage(table(MOSDEPTH), ["empty", "007"])
+    assert (result.names, result.depth.tolist()) == (["007", "empty"], [[1.5], [0]])
+
+
+def test_lengths_that_metabat_rounded_fit_their_contigs(table, write, joined, refused, tmp_path):
+    depth = table("contigName|contigLen|totalAvgDepth|x|x-var/a|1.12675e+06|2|2|2")
+    contigs = write("c.fa", ">a\n" + "A" * 1_126_753)
+    assert joined("--tables", depth, "--contigs", contigs).lengths.tolist() == [1_126_753]
+    assert load_evidence(contigs=contigs, coverage=depth, threads=1).depth.tolist() == [[2]]
+    other = write("c.fa", ">a\n" + "A" * 1_126_756)
+    assert "1126756" in refused(
+        "coverage", "--tables", depth, "--contigs", other, "--output", tmp_path / "no"
+    )
 
 
 def test_tables_that_do_not_fit_are_refused(table, refused, tmp_path):

@@ -12,7 +12,7 @@ from mglex_core.features.samples import ContigList, SampleJoiner
 from mglex_core.formats.alignments import Alignments, damaged_record, open_alignments
 from mglex_core.formats.coverage import FORMATS, read_assembler_depth, read_coverage_table, write_coverage
 from mglex_core.formats.coverage_headers import sample_name_problem
-from mglex_core.formats.fasta import read_fasta
+from mglex_core.formats.fasta import read_lengths
 from mglex_core.formats.htslib import CramReference
 from mglex_core.formats.links import write_links
 from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_SAMPLES, check_limit
@@ -168,14 +168,7 @@ def _from_headers(contigs: StrPath, names: Sequence[str]) -> Coverage:
 
 
 def _list_contigs(path: StrPath | None) -> ContigList | None:
-    if path is None:
-        return None
-    names: list[str] = []
-    lengths: list[int] = []
-    for batch in read_fasta(path):
-        names += batch.names
-        lengths += map(len, batch.bases)
-    return ContigList(path, names, np.array(lengths, np.int64))
+    return None if path is None else ContigList(path, *read_lengths(path))
 
 
 def _finish(joiner: SampleJoiner, samples: list[str]) -> Coverage:

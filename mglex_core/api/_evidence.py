@@ -13,7 +13,7 @@ from mglex_core.formats.taxonomy import read_taxonomy
 from mglex_core.model.aggregate import Model
 from mglex_core.progress import log
 from mglex_core.records.arrays import positions
-from mglex_core.records.coverage import Coverage
+from mglex_core.records.coverage import Coverage, lengths_differ
 from mglex_core.records.evidence import Evidence
 
 _SAME_ASSEMBLY = "give files of the same assembly"
@@ -61,7 +61,7 @@ def with_coverage(evidence: Evidence, coverage: Coverage, path: StrPath) -> Evid
     is_listed = rows >= 0
     if coverage.lengths is not None:
         for row in np.flatnonzero(is_listed)[
-            coverage.lengths[rows[is_listed]] != evidence.lengths[is_listed]
+            lengths_differ(coverage.lengths[rows[is_listed]], evidence.lengths[is_listed])
         ][:1]:
             lengths = (
                 f"length {coverage.lengths[rows[row]]} here, but {evidence.lengths[row]} in the assembly"

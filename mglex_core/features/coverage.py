@@ -22,7 +22,7 @@ LINK_MAPQ = 5  # below this, aligners say that the read fits another place as we
 # The variance comes from the depth at evenly spaced probes: at every base, unless that takes too many.
 _PROBES, _WIDEST_SPACING_BITS = 1 << 23, 5
 _EDIT_DISTANCE, _MISMATCHES, _OTHER_PARTS = map(bam.tag_code, ("NM", "MD", "SA"))
-_CARET, _LETTER_A = b"^A"
+_CARET, _LETTER_A, _NO_NAME = b"^A*"
 _NOT_PRIMARY = bam.SECONDARY | bam.SUPPLEMENTARY
 _HASH_FACTOR = 0x100000001B3  # of FNV
 _READS, _MAPPED, _KEPT, _DAMAGED = range(4)
@@ -192,6 +192,8 @@ def _count_mismatches(data: Bytes, tags: int, end: int, gaps: int) -> int:
 @lean_kernel
 def _may_link(data: Bytes, at: int, tags: int, end: int) -> bool:
     flag, contig, _, _ = bam.placement(data, at)
+    if bam.uint16(data, at + bam.NAME_OFFSET) == _NO_NAME:
+        return False
     if flag & bam.PAIRED:
         return not flag & (_NOT_PRIMARY | bam.MATE_UNMAPPED) and bam.mate_placement(data, at)[0] != contig
     if flag & _NOT_PRIMARY:

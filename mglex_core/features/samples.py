@@ -6,7 +6,7 @@ import numpy as np
 
 from mglex_core.errors import InputError, StrPath
 from mglex_core.records.arrays import Floats, Integers, positions
-from mglex_core.records.coverage import Coverage
+from mglex_core.records.coverage import Coverage, lengths_differ
 
 _SAME_ASSEMBLY = "give files of one assembly"
 
@@ -93,13 +93,13 @@ class SampleJoiner:
             return
         rows, lengths = rows[rows >= 0], contigs.lengths[rows >= 0]
         earlier = self._lengths[rows]
-        for first in np.flatnonzero((earlier >= 0) & (earlier != lengths))[:1]:
+        for first in np.flatnonzero(lengths_differ(earlier, lengths))[:1]:
             problem = (
                 f"contig {self.names[rows[first]]!r} has {lengths[first]} bases here, "
                 f"but {earlier[first]} in {self._length_source}"
             )
             raise InputError(problem, _SAME_ASSEMBLY, contigs.path)
-        self._lengths[rows] = lengths
+        self._lengths[rows] = np.where(earlier < 0, lengths, earlier)
         self._length_source = self._length_source or contigs.path
 
     def _check_listed(self, contigs: ContigList, rows: Integers) -> None:

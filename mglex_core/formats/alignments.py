@@ -76,9 +76,6 @@ class Alignments:
         if len(last_cut.result()):
             raise cut_short(self.path)
 
-    def blocks(self) -> Iterator[RecordBlock]:
-        return self.map(lambda block: block)
-
     def _whole_records(self, piece: Piece, cut_before: Future[Bytes]) -> tuple[RecordBlock, Bytes]:
         """The records that end in this piece, and the start of the one that does not."""
         data = np.empty(_HEADROOM + piece.size, np.uint8)

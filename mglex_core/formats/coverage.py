@@ -13,7 +13,7 @@ from mglex_core.formats.fasta import read_fasta
 from mglex_core.formats.tables import Rows, Table, write_table
 from mglex_core.limits import MAX_CONTIGS, check_limit
 from mglex_core.parallel import slices
-from mglex_core.records.arrays import Floats, Integers
+from mglex_core.records.arrays import Floats, Integers, positions
 from mglex_core.records.coverage import Coverage
 
 FORMATS = ("mglex", "metabat")
@@ -34,7 +34,16 @@ class CoverageTable:
 
 def read_coverage(path: StrPath, contigs: Sequence[str] = ()) -> Coverage:
     """`contigs` are the assembly's names, if known. They tell pieces of contigs from whole ones."""
-    return read_coverage_table(path, contigs).coverage
+    table = read_coverage_table(path, contigs)
+    listed = table.coverage
+    if not table.omits_zeros or listed.lengths is None:
+        return listed
+    omitted = [contigs[row] for row in np.flatnonzero(positions(contigs, listed.names) < 0)]
+    if listed.names and len(omitted) == len(contigs):  # another assembly, which the caller will refuse
+        return listed
+    extra = (0, len(omitted))
+    depth = np.pad(listed.depth, (extra, (0, 0)))
+    return Coverage(listed.names + omitted, np.pad(listed.lengths, extra), listed.samples, depth)
 
 
 def read_coverage_table(path: StrPath, contigs: Sequence[str] = ()) -> CoverageTable:
