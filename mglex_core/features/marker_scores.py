@@ -11,7 +11,7 @@ from mglex_core.features.translation import AMINO_ACIDS, OPAL, STOP
 from mglex_core.jit import kernel
 from mglex_core.records.arrays import Bytes, Floats, Integers
 
-_BEAM = 2.0**-20  # the band holds the cells that have this share of the row's best
+_BEAM = 2.0**-24  # the band holds the cells that have this share of the row's best
 _LOCK = 2.0  # an alignment is under way while a cell is this many times the begin state
 _EDGE_BITS, _EDGE = 8, 8  # what chance can add at an end of an alignment, and as many true residues
 _NOISE_BITS = -2  # what the chance matches of a frame add up to
@@ -35,8 +35,8 @@ class ProfileScorer:
     def __init__(self, hmm: "HMM[Any]") -> None:
         self.length = hmm.M
         self.background = np.array(Background(hmm.alphabet).residue_frequencies, np.float64)
-        self.emissions = np.array(hmm.match_emissions, np.float64)
-        transitions = np.array(hmm.transition_probabilities, np.float64)
+        self.emissions = np.array(hmm.match_emissions, np.float64)  # type: ignore[attr-defined]
+        transitions = np.array(hmm.transition_probabilities, np.float64)  # type: ignore[attr-defined]
         self.occupancy = _occupancy(transitions)
         self.odds = np.zeros((STOP + 1, hmm.M + 1))  # (residues, columns)
         known = self.odds[: len(AMINO_ACIDS)]
@@ -74,7 +74,7 @@ def _core(places: Integers, climbs: Floats) -> tuple[int, int]:
 
 
 def _occupancy(transitions: Floats) -> Floats:
-    """How often each column is matched, not deleted. pyhmmer's own method overruns its buffer."""
+    """How often each column is matched, not deleted. pyhmmer's own method corrupts the heap."""
     shares = [float(transitions[0, _MM] + transitions[0, _MI])]
     for kept, resumed in zip(1 - transitions[1:-1, _MD], transitions[1:-1, _DM], strict=True):
         shares.append(shares[-1] * kept + (1 - shares[-1]) * resumed)

@@ -19,10 +19,10 @@ _UNITS = 4  # of integer scores in a bit
 _WALL = -128  # the score that no extension gets past
 _DROP = 8 * _UNITS  # an extension ends when it falls this far
 _FLANK, _NEAR = 6, 10 * _UNITS  # a word is extended if it scores this with so many residues on each side
-# The bits of a word and of an extension at a cut-off of 60 bits, and the rise for each doubling of the cut-off:
+# The bits of a word and of an extension at a cut-off of 60 bits, and their rise for each doubling of it:
 # a gene that must score higher has more good words and longer ungapped stretches.
-_WORD_BITS, _WORD_RISE = 10, 0.7
-_GATE_BITS, _GATE_RISE = 26, 8
+_WORD_BITS, _WORD_RISE = 9, 1
+_GATE_BITS, _GATE_RISE = 25, 7
 _LOWEST_DOUBLINGS = -0.5  # below this, chance alone would pass the gate too often
 _SHORTEST_FRAME = 50
 _CHUNK = 1 << 20
@@ -39,15 +39,22 @@ class SeedIndex:
         self._reaches = 2 * lengths + 100  # how far from a seed its gene can extend
         self._shortest = min(_SHORTEST_FRAME, 2 * int(lengths.min()) // 3)
         self._owners = np.repeat(np.arange(len(scorers), dtype=np.int32), lengths + 2 * MARGIN)
-        self._scores = _walled_scores([scorer.odds[:, 1:].T for scorer in scorers])
+        self._scores = np.concatenate([_walled_scores(scorer.odds[:, 1:].T) for scorer in scorers])
         self._scores[:, OPAL] = _WALL
-        letter_odds = [s.emissions[1:] @ _MEMBERS / (s.background @ _MEMBERS) for s in scorers]
-        thresholds = np.rint(_UNITS * word_bits)[self._owners]
-        words, columns = _likely_words(_walled_scores(letter_odds), thresholds)
-        self._columns = np.sort(words << 32 | columns).astype(np.uint32)
-        counts = np.bincount(words + 1, minlength=_WORDS + 1)
-        self._offsets = np.cumsum(counts, dtype=np.uint32)
-        self._present = np.packbits(counts[1:] > 0, bitorder="little")
+        entries, first_column = [], 0
+        for scorer, bits in zip(scorers, word_bits, strict=True):
+            scores = _walled_scores(scorer.emissions[1:] @ _MEMBERS / (scorer.background @ _MEMBERS))
+            words, columns = _likely_words(scores, round(_UNITS * bits))
+            entries.append(words << 32 | first_column + columns)
+            first_column += len(scores)
+        by_word = np.concatenate(entries)
+        entries.clear()
+        by_word.sort()
+        self._columns = by_word.astype(np.uint32)
+        by_word >>= 32
+        counts = np.bincount(by_word, minlength=_WORDS)
+        self._offsets = np.cumsum(np.append(0, counts), dtype=np.uint32)
+        self._present = np.packbits(counts > 0, bitorder="little")
 
     def find_candidates(self, residues: Bytes) -> list[tuple[int, int, int]]:
         """A profile's number with the start and end of an open frame, or of the part of it within reach."""
@@ -64,16 +71,16 @@ class SeedIndex:
         return candidates
 
 
-def _walled_scores(odds: list[Floats]) -> Integers:
-    walled = np.concatenate([np.pad(profile, [(MARGIN, MARGIN), (0, 0)]) for profile in odds])
-    return np.rint(_UNITS * np.log2(np.maximum(walled, 2.0 ** (_WALL / _UNITS)))).astype(np.int8, order="C")
+def _walled_scores(odds: Floats) -> Integers:
+    walled = np.maximum(np.pad(odds, [(MARGIN, MARGIN), (0, 0)]), 2.0 ** (_WALL / _UNITS))
+    return np.ascontiguousarray(np.rint(_UNITS * np.log2(walled)), np.int8)
 
 
-def _likely_words(scores: Integers, thresholds: Floats) -> tuple[Integers, Integers]:
-    """Each word that reaches the threshold of a column, with that column. Words grow a letter at a time."""
+def _likely_words(scores: Integers, threshold: int) -> tuple[Integers, Integers]:
+    """Each word that reaches the threshold, with its first column. Words grow a letter at a time."""
     best = np.concatenate([[0], np.cumsum(scores.max(axis=1))])
     losses = scores.max(axis=1, keepdims=True).astype(np.int16) - scores
-    spare = (best[_WORD:] - best[:-_WORD] - thresholds[: 1 - _WORD]).astype(np.int16)
+    spare = (best[_WORD:] - best[:-_WORD] - threshold).astype(np.int16)
     columns = np.flatnonzero(spare >= 0)
     words, spare = np.zeros_like(columns), spare[columns]
     for place in range(_WORD):
@@ -117,9 +124,9 @@ def _extend_seeds(
     owners: Integers,
     gates: Integers,
 ) -> list[tuple[int, int]]:
-    """The profile and position of each seed that passes its gate without gaps, unless on the last one's path."""
+    """The profile and position of each seed that passes its gate, unless it is in the last one's stretch."""
     passed = []
-    last_profile, last_end = -1, 0
+    last_profile, last_end = -1, np.int64(0)
     for seed in seeds:
         position = np.int64(seed >> np.uint64(32)) - _WORD + 1
         word = seed & np.uint64(_WORDS - 1)

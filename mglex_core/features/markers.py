@@ -14,9 +14,9 @@ from mglex_core.records.arrays import Bytes
 from mglex_core.records.contigs import Sequences
 from mglex_core.records.markers import MarkerProfile, Markers
 
-# How far the quick score may be from HMMER's: some bits, a share of the cut-off, and as much again as its bias.
-_DOUBT_BITS, _DOUBT_SHARE = 8, 0.03
-_Match = tuple[MarkerProfile, Alignment]
+# The quick score may be off by these bits and this share of the cut-off, and by as much as its bias.
+_DOUBT_BITS, _DOUBT_SHARE = 8, 0.08
+_Match = tuple[str, Alignment]  # with the marker's name
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,16 @@ class MarkerSearch:
         for number, start, end in self._index.find_candidates(translation.residues):
             if alignment := self._match(number, translation.residues[start:end]):
                 moved = replace(alignment, first=start + alignment.first, last=start + alignment.last)
-                matches.append((self._profiles[number], moved))
+                matches.append((self._profiles[number].name, moved))
         genes = []
-        for profile, alignment in _best_of_overlapping(matches):
-            if profile.is_decoy:
-                continue
+        for marker, alignment in _best_of_overlapping(matches):
             place = translation.locate_gene(alignment.first, alignment.last)
-            genes.append(Gene(sequences.names[place.contig], profile.name, place, alignment))
+            genes.append(Gene(sequences.names[place.contig], marker, place, alignment))
         return sorted(genes, key=lambda gene: (gene.place, gene.marker))
 
     def tabulate(self, genes: Sequence[Gene]) -> Markers:
         return Markers(
-            sum(not profile.is_decoy for profile in self._profiles),
+            len(self._profiles),
             [gene.contig for gene in genes],
             [gene.marker for gene in genes],
             np.array([gene.place.start for gene in genes], np.int64),

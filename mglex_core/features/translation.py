@@ -60,7 +60,7 @@ class Translation:
         self.residues = frames.ravel()
 
     def locate_gene(self, first: int, last: int) -> Place:
-        """The gene around the residues `first` to `last`, from its frame's first start codon to its stop codon.
+        """The gene around the residues `first` to `last`, from the first start codon to the stop codon.
 
         A gene that runs into the contig's end or into unknown bases ends there.
         """
@@ -68,8 +68,7 @@ class Translation:
         forward = first < 3 * self._frame_length
         codons = self._codon_offsets(np.arange(before, after + 1))
         contig = int(np.searchsorted(self._ends, codons[1]))
-        flanks = self._codes(codons[[0, -1]])
-        opened, closed = (flanks < AMBIGUOUS).all(axis=1)
+        opened, closed = self._codes(codons[[0, -1]]).max(axis=1) < AMBIGUOUS
         begin = 1
         if opened:
             letters = self._codes(codons[1 : first - before + 1])
@@ -85,11 +84,11 @@ class Translation:
         return residue + direction * (int(breaks.argmax()) + 1)
 
     def _codes(self, codons: Integers) -> Bytes:
-        return _BASE_CODES[self._bases[codons[:, None] + np.arange(3)]]
+        return _BASE_CODES.take(self._bases[codons[:, None] + np.arange(3)])
 
     def _codon_offsets(self, residues: Integers) -> Integers:
         frames, codons = np.divmod(residues, self._frame_length)
-        return 3 * np.where(frames < 3, codons, self._frame_length - 1 - codons) + frames % 3
+        return np.where(frames < 3, 3 * codons + frames, 3 * (self._frame_length - 2 - codons) + frames)
 
 
 def open_frame(residues: Bytes, position: int, reach: int) -> tuple[int, int]:

@@ -25,7 +25,7 @@ def read_markers(path: StrPath) -> Markers:
         row = unknown.arg_true()[0]
         raise rows.error(row, f"the strand is {strands[row][:40]!r}", "it must be + or -")
     if table.find("profile_start", "profile_end") is None:
-        parts = np.ones((2, len(rows)), np.int64)
+        parts: Integers = np.ones((2, len(rows)), np.int64)
     else:
         parts = _spans(rows, table.require("profile_start", _REMEDY), table.require("profile_end", _REMEDY))
     starts, ends = _spans(rows, start, end)

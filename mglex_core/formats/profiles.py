@@ -14,8 +14,8 @@ from mglex_core.formats.text import read_blocks
 from mglex_core.limits import MAX_LINE_LENGTH, MAX_MARKERS, MAX_PROFILE_COLUMNS, check_limit
 from mglex_core.records.markers import MarkerProfile
 
-# The profile of rpoB also spans rpoC, which some genomes fuse to it. A 41st profile draws rpoC genes away.
-_RPOB, _RPOC = "COG0085", "COG0086"
+_NO_MARKER = "COG0086"  # a 41st profile, which fetchMGs does not report either
+_CHANCE_BITS = 10.0  # HMMER's filters drop lower scores, whatever the cut-off
 # For a profile with no cut-off: this share of the score that its own sequences have, and at least these bits.
 _SHARE_OF_EXPECTED, _LOWEST_CUTOFF = 0.5, 25.0
 _REMEDY = "give protein profiles as text, as `hmmbuild` or `hmmconvert` writes them"
@@ -29,17 +29,16 @@ def read_default_profiles() -> list[MarkerProfile]:
     folder = Path(package.origin).parent / "data"
     lines = (folder / "MG_BitScoreCutoffs.allhits.txt").read_text().splitlines()
     cutoffs = {cells[0]: float(cells[1]) for cells in map(str.split, lines[1:]) if cells}
-    cutoffs[_RPOC] = cutoffs[_RPOB]
+    cutoffs.pop(_NO_MARKER, None)
     profiles = []
     for name, cutoff in cutoffs.items():
         with HMMFile(folder / f"{name}.hmm") as file:
-            profiles.append(MarkerProfile(name, next(file), cutoff, is_decoy=name == _RPOC))
+            profiles.append(MarkerProfile(name, next(file), cutoff))
     return profiles
 
 
 def read_profiles(path: StrPath) -> list[MarkerProfile]:
     profiles: dict[str, MarkerProfile] = {}
-    columns = 0
     for line, text in _records(path):
         try:
             with HMMFile(io.BytesIO(text.encode())) as file:
@@ -55,9 +54,7 @@ def read_profiles(path: StrPath) -> list[MarkerProfile]:
         if name in profiles:
             raise InputError(f"the name {name!r} occurs twice", "give each profile its own", path, line)
         profiles[name] = MarkerProfile(name, hmm, _cutoff(hmm))
-        columns += hmm.M
         check_limit(len(profiles), MAX_MARKERS, "profiles", path)
-        check_limit(columns, MAX_PROFILE_COLUMNS, "columns in all profiles", path)
     if not profiles:
         raise InputError("the file is empty", _REMEDY, path)
     return list(profiles.values())
@@ -66,7 +63,7 @@ def read_profiles(path: StrPath) -> list[MarkerProfile]:
 def _records(path: StrPath) -> Iterator[tuple[int, str]]:
     """The first line number and the text of each profile."""
     record: list[str] = []
-    start = 0
+    start = columns = 0
     lines = (line for block in read_blocks(path, MAX_LINE_LENGTH) for line in block[:-1].split("\n"))
     for number, line in enumerate(lines, 1):
         if not line.strip():
@@ -75,6 +72,9 @@ def _records(path: StrPath) -> Iterator[tuple[int, str]]:
             start = number
             if not re.match(r"HMMER3/[a-f]", line):
                 raise InputError("this is not the start of a HMMER3 profile", _REMEDY, path, number)
+        if length := re.match(r"\s*LENG\s+(\d{1,20})", line):  # HMMER allocates by this before it reads on
+            columns += int(length[1])
+            check_limit(columns, MAX_PROFILE_COLUMNS, "columns in all profiles", path, number)
         record.append(line + "\n")
         if line.startswith("//"):
             yield start, "".join(record)
@@ -86,6 +86,6 @@ def _records(path: StrPath) -> Iterator[tuple[int, str]]:
 def _cutoff(hmm: "HMM[Any]") -> float:
     for cutoff in (hmm.cutoffs.gathering1, hmm.cutoffs.trusted1, hmm.cutoffs.noise1):
         if cutoff is not None:
-            return cutoff
+            return max(cutoff, _CHANCE_BITS)
     expected = hmm.M * hmm.mean_match_relative_entropy(Background(hmm.alphabet))
     return max(_SHARE_OF_EXPECTED * expected, _LOWEST_CUTOFF)

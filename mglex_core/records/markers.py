@@ -14,7 +14,6 @@ class MarkerProfile:
     name: str
     hmm: "HMM[Any]"
     cutoff: float  # the lowest bit score of a true gene
-    is_decoy: bool = False  # it takes the genes that it fits best, but is no marker
 
 
 @dataclass(frozen=True)
