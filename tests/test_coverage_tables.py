@@ -54,6 +54,13 @@ KINDS = {
     "no corner cell": ("|x|y/007|1.5|2/NA|0|2.5", ["x", "y"], TWO, False),
     "row numbers": ("|contig|x|y/0|007|1.5|2/1|NA|0|2.5", ["x", "y"], TWO, False),
     "columns moved": ("x|length|y|contig/1.5|1000|2|007/0|2000|2.5|NA", ["x", "y"], TWO, True),
+    "through R": (
+        "contigName|contigLen|Total Avg Depth|x|x.var/007|1000|1.5|1.5|3/NA|2000|0|0|0",
+        ["x"],
+        ONE,
+        True,
+    ),
+    "empty columns, notes": ("|contig|x||y|Notes/|007|1.5||2|seen/|NA|0||2.5", ["x", "y"], TWO, False),
     "no header": ("007|1.5|2/NA|0|2.5", ["sample1", "sample2"], TWO, False),
     "aemb": ("007|1.500000/NA|0.000000", ["sample1"], ONE, False),
     "CoverM": ("Contig|c.fa\\x Mean|y Trimmed Mean/007|1.5|2/NA|0|2.5", ["c.fa/x", "y"], TWO, False),
@@ -153,6 +160,9 @@ def test_tables_as_people_save_them(write, text, save):
         ("contig|x/a|-1", "line 2: the depth in column 2 is '-1'"),
         ("contig|x|y/a|1|2/b|1", "line 3: the depth in column 3 is empty"),
         ("a|NA/b|2", "line 1: the depth in column 2 is 'NA'"),
+        ("c1|#DIV0!/c2|2", "line 1: the depth in column 2"),
+        ("c1|/c2|2/c3|1", "row above this one has no depth"),
+        ("length|x/1000|2.5", "rows are lengths"),
         ("contig|length/a|1000", "no column of depths"),
     ],
 )

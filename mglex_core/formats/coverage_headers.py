@@ -1,8 +1,10 @@
 """Which program wrote a coverage table, and which of its columns are depths."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from mglex_core.formats.tables import Table, is_number
 from mglex_core.limits import MAX_SAMPLES, check_limit
@@ -12,6 +14,9 @@ _CONTIG_LABEL = re.compile(
     r"((contig|scaffold|sequence|seq|node|ref|reference|chrom|chr|r|row)s?)?[ _.-]?(name|id|identifier)?s?"
 )
 _LENGTH_LABEL = re.compile(r"(contig|scaffold|seq|sequence)?[ _.-]?(length|len|size)( ?\(bp\)|_bp)?")
+_TOTAL_LABEL = re.compile(r"total[ _.]?avg[ _.]?depth")
+_VARIANCE_LABEL = re.compile(r"(.+)[-._ ]var(iance)?")  # R turns the hyphen into a point
+_REMARK_LABEL = re.compile(r"(note|comment|remark|description)s?")
 _MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "none", "inf", "-inf", "-")
 _NOT_DEPTH = re.compile(
     r"(num|n)?[ _]?((un)?mapped([ _]?reads)?|reads|(read[ _]?)?counts?)|gc([ _]?(content|percent|%))?"
@@ -48,7 +53,11 @@ _ONE_SAMPLE = {
 
 
 def find_columns(table: Table) -> Columns:
-    columns = _with_header(table) if _has_header(table) else _without_header(table)
+    filled = [column for column, cells in enumerate(zip_longest(*table.sample)) if any(cells)]
+    filled = [column for column in filled if column < len(table.first_row)]
+    if not filled:
+        raise table.error("the table has no column of depths", _WANT_DEPTH)
+    columns = _with_header(table, filled) if _has_header(table, filled) else _without_header(table, filled)
     if not columns.depths:
         raise table.error("the table has no column of depths", _WANT_DEPTH)
     check_limit(len(columns.depths), MAX_SAMPLES, "samples", table.path)
@@ -59,82 +68,113 @@ def find_columns(table: Table) -> Columns:
 
 def sample_name_problem(samples: Sequence[str]) -> str | None:
     """Why these names would not read back from a table as these samples."""
-    seen = set()
-    for sample in samples:
-        label = sample.lstrip("#@ ").casefold()
+    labels = [sample.lstrip("#@ ").casefold() for sample in samples]
+    counts = Counter(labels)
+    for sample, label in zip(samples, labels, strict=True):
         if not label or sample != sample.strip() or not sample.isprintable():
             return f"the sample name {sample!r} is empty or holds stray white space"
-        if label in seen:
+        if counts[label] > 1:
             return f"two samples are named {sample!r}"
-        is_reserved = label in ("contig", "contigname", "totalavgdepth") or label.endswith(VARIANCE_SUFFIX)
-        if is_reserved or _LENGTH_LABEL.fullmatch(label):
+        if (
+            label in ("contig", "contigname")
+            or label.endswith(VARIANCE_SUFFIX)
+            or _variance_of(label) in counts
+            or _LENGTH_LABEL.fullmatch(label)
+            or _TOTAL_LABEL.fullmatch(label)
+        ):
             return f"{sample!r} is the name of another kind of column"
-        seen.add(label)
     return None
 
 
-def _has_header(table: Table) -> bool:
-    if not table.labels:
+def _variance_of(label: str) -> str | None:
+    match = _VARIANCE_LABEL.fullmatch(label)
+    return match[1] if match else None
+
+
+def _has_header(table: Table, filled: list[int]) -> bool:
+    label, cells = table.labels[filled[0]], [table.first_row[column] for column in filled[1:]]
+    if _is_like_a_contig(table, table.first_row[filled[0]], filled[0]):
         return False
-    cells = table.first_row[1:]
     if any(not is_number(cell) and cell.casefold() not in _MISSING for cell in cells):
         return True
-    return _CONTIG_LABEL.fullmatch(table.labels[0]) is not None and all(map(str.isdecimal, cells))
+    return _CONTIG_LABEL.fullmatch(label) is not None and all(map(str.isdecimal, cells))
 
 
-def _without_header(table: Table) -> Columns:
+def _is_like_a_contig(table: Table, text: str, column: int) -> bool:
+    """Whether it differs from the name in the last row at hand only in its numbers."""
+    name = "".join(table.sample[-1][column : column + 1])
+    shapes = {re.sub(r"\d+", "0", each.strip()) for each in (text, name)}
+    return len(table.sample) > 1 and len(shapes) == 1 and "0" in shapes.pop()
+
+
+def _without_header(table: Table, filled: list[int]) -> Columns:
+    contig, *depths = filled
+    if table.preamble and _is_like_a_contig(table, table.preamble[-1], contig):
+        raise table.error("the row above this one has no depth", "fill it in or remove the row")
     rows = [row for row in table.sample if row[:1] != ["*"]]  # idxstats' row of unplaced reads
-    second, third = (_all_match(rows, column, r"[1-9]\d\d+") for column in (1, 2))
-    if table.width == 4 and (len(rows) < len(table.sample) or (second and _all_match(rows, 2, r"\d+"))):
+    second, third = (_all_match(rows, contig + step, r"[1-9]\d\d+") for step in (1, 2))
+    if len(depths) == 3 and (len(rows) < len(table.sample) or (second and _all_match(rows, 2, r"\d+"))):
         raise table.error("these look like the read counts of `samtools idxstats`", _WANT_DEPTH)
-    if table.width > 2 and (second or (third and _all_match(rows, 1, "[01]"))):
+    if len(depths) > 1 and (second or (third and _all_match(rows, 1, "[01]"))):
         raise table.error("some columns could be lengths or positions, and not depths", "add a header line")
-    depths = list(range(1, table.width))
-    return Columns("plain", 0, None, depths, [None] * len(depths), has_header=False)
+    return Columns("plain", contig, None, depths, [None] * len(depths), has_header=False)
 
 
 def _all_match(rows: list[list[str]], column: int, pattern: str) -> bool:
     return all(len(row) > column and re.fullmatch(pattern, row[column]) for row in rows)
 
 
-def _with_header(table: Table) -> Columns:
-    for program, labels in _ONE_SAMPLE.items():
-        if set(labels) <= set(table.labels):
-            contig, length, depth = (table.labels.index(label) for label in labels[:3])
-            return Columns(program, contig, length, [depth], [None])
-    contig = table.find("contig", "contigname") or 0
-    if table.labels[0] in ("sample", "genome"):
+def _with_header(table: Table, filled: list[int]) -> Columns:
+    labels = table.labels
+    for program, wanted in _ONE_SAMPLE.items():
+        if set(wanted) <= set(labels):
+            name, size, depth = (labels.index(label) for label in wanted[:3])
+            return Columns(program, name, size, [depth], [None])
+    contig = table.find("contig", "contigname") or filled[0]
+    if labels[0] in ("sample", "genome") or _LENGTH_LABEL.fullmatch(labels[contig]):
         raise table.error(
-            f"the rows are {table.labels[0]}s", "give a row for each contig and a column for each sample"
+            f"the rows are {labels[filled[0]]}s", "give a row for each contig and a column for each sample"
         )
-    # A first column with no name, beside the contigs, holds the row numbers of R or pandas.
-    others = [column for column, label in enumerate(table.labels) if column != contig and (column or label)]
-    length = next((column for column in others if _LENGTH_LABEL.fullmatch(table.labels[column])), None)
-    others = [column for column in others if column != length and table.labels[column] != "totalavgdepth"]
+    length = next((column for column in filled if _LENGTH_LABEL.fullmatch(labels[column])), None)
+    others = [
+        column
+        for column in filled
+        if column not in (contig, length)
+        and (column > 0 or labels[column])  # R and pandas put row numbers in a first column with no name
+        and not _TOTAL_LABEL.fullmatch(labels[column])
+        and not labels[column].startswith("percentage_covered_sample_")  # of CONCOCT
+    ]
     if length is None and others and all(_COVERM_COLUMN.fullmatch(table.first_row[c]) for c in others):
         return _coverm(table, contig, others)
-    others = [
-        column for column in others if not table.labels[column].startswith("percentage_covered_sample_")
-    ]
     return _by_sample(table, contig, length, others)
 
 
 def _by_sample(table: Table, contig: int, length: int | None, others: list[int]) -> Columns:
     """Our own table, MetaBAT's, and any other with a column a sample."""
-    labels = table.labels
-    variances = {labels[column]: column for column in others if labels[column].endswith(VARIANCE_SUFFIX)}
-    depths = [column for column in others if labels[column] not in variances]
-    paired = [variances.pop(labels[column] + VARIANCE_SUFFIX, None) for column in depths]
-    for column in variances.values():
-        raise table.error(f"the variance {table.first_row[column]!r} has no sample", "add or remove a column")
+    labels, rows = table.labels, table.sample[1:]
+    named = {labels[column] for column in others}
+    owners = {column: _variance_of(labels[column]) for column in others}
+    variances = {owner: column for column, owner in owners.items() if owner in named}
+    depths = [column for column in others if owners[column] not in named]
     for column in depths:
+        if labels[column].endswith(VARIANCE_SUFFIX):
+            raise table.error(
+                f"the variance {table.first_row[column]!r} has no sample", "add or remove a column"
+            )
         # In a table of ours, a sample may have any name, and its depths have decimal points.
-        is_ours = labels[:2] == ["contig", "length"] and not _all_match(table.sample[1:], column, r"\d+")
-        if _NOT_DEPTH.fullmatch(labels[column]) and not is_ours and not any(paired):
+        is_ours = labels[:2] == ["contig", "length"] and _all_match(rows, column, r"\d.*[.e].*")
+        if _NOT_DEPTH.fullmatch(labels[column]) and not is_ours and labels[column] not in variances:
             problem = f"the column {table.first_row[column]!r} does not seem to hold depths"
             raise table.error(problem, f"remove or rename it; {_WANT_DEPTH}")
+    depths = [
+        column
+        for column in depths
+        if not _REMARK_LABEL.fullmatch(labels[column]) or _all_match(rows, column, r"\d.*")
+    ]
     samples = [_CONCOCT_PREFIX.sub("", table.first_row[column]) for column in depths]
-    return Columns("plain", contig, length, depths, paired, samples)
+    return Columns(
+        "plain", contig, length, depths, [variances.get(labels[column]) for column in depths], samples
+    )
 
 
 def _coverm(table: Table, contig: int, others: list[int]) -> Columns:
