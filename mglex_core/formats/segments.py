@@ -111,9 +111,9 @@ def _parse_counts(rows: Rows, column: int, window: int) -> tuple[Integers, Integ
             remedy = f"all patterns need the same number of sites, from {MIN_WINDOW} to {MAX_WINDOW}"
             raise rows.error(row, f"a pattern in {texts[row][:60]!r} is too long or too short", remedy)
         raise rows.error(row, f"{texts[row][:60]!r} are not pattern counts", _FORM)
-    lists = texts.filter(filled).str.split(";")
-    entries = lists.list.explode()
-    owners = np.repeat(np.flatnonzero(filled), lists.list.len().to_numpy())
+    texts = texts.filter(filled)
+    entries = texts.str.join(";").str.split(";")[0]
+    owners = np.repeat(np.flatnonzero(filled), texts.str.count_matches(";", literal=True).to_numpy() + 1)
     keys = owners << window | entries.str.head(window).str.to_integer(base=2).to_numpy()
     counts = entries.str.slice(window + 1).cast(pl.Int64).to_numpy()
     keys, counts = keys[counts > 0], counts[counts > 0]
@@ -153,7 +153,7 @@ def _pattern_texts(segments: Segments, counts: Integers) -> pl.Series:
     text[:, window], text[:, -2] = ord(":"), ord(";")
     text[counts == 0] = 0
     text[segments.bounds[1:] - 1, -1] = ord("\n")
-    return pl.Series([text[text > 0][:-1].tobytes().decode()]).str.split("\n").list.explode()
+    return pl.Series(pl.Series([text[text > 0][:-1].tobytes().decode()]).str.split("\n")[0])
 
 
 class Spool:

@@ -72,7 +72,7 @@ def _calibrated(segments: Segments, rules: Rules) -> tuple[Groups, Floats]:
     )
     histograms = histograms.astype(np.int64).reshape(-1, slots)
     # Without a read on each side of one half, no cluster can be there.
-    two_sided = histograms[:, : slots // 2].any(1) & histograms[:, (slots + 1) // 2 :].any(1)
+    two_sided = np.minimum(histograms[:, : slots // 2].sum(1), histograms[:, (slots + 1) // 2 :].sum(1)) > 0
     groups = find_groups(segments, two_sided, rules.delta, paper=False)
     apart = (
         (segments.reads >= rules.min_reads)

@@ -39,7 +39,7 @@ def gap_p_values(histograms: Integers, unevenness: Floats, tau: float, min_group
 
 
 def site_unevenness(profiles: Floats, reads: Floats) -> Floats:
-    """How far the sites of a group differ beyond sampling noise, from 0 to the most that their mean allows."""
+    """How far the sites of a group differ beyond sampling noise, where 1 is all that their mean allows."""
     sites = profiles.shape[1]
     noise = (profiles * (1 - profiles)).mean(1) / (reads - 1) * (sites - 1) / sites
     most = np.maximum(_most_uneven(sites, profiles.mean(1)).var(1), 1e-12)
@@ -80,7 +80,7 @@ def _models(sites: int, tau: float, unevenness: float) -> tuple[Floats, Floats]:
 
 def normal_tail(z: Floats) -> Floats:
     """Without scipy, whose import would take longer than a small job."""
-    return np.array([math.erfc(value) for value in (z / math.sqrt(2)).tolist()]) / 2
+    return np.array([math.erfc(value / math.sqrt(2)) / 2 for value in z.tolist()])
 
 
 def graded_concentration(tau: float) -> float:
@@ -109,7 +109,7 @@ def _even_steps(steps: int) -> Floats:
 
 def _most_uneven(sites: int, levels: Floats) -> Floats:
     """The site profiles with these means in which all sites but one are 0 or 1."""
-    return np.clip(sites * levels[:, None] - np.arange(sites), 0, 1)
+    return np.asarray(np.clip(sites * levels[:, None] - np.arange(sites), 0, 1))
 
 
 def _one_group(sites: int, levels: Floats, unevenness: float) -> Floats:

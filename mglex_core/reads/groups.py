@@ -12,6 +12,7 @@ from mglex_core.records.pieces import offsets_of
 from mglex_core.records.segments import Segments
 
 _ROOM = 16  # clusters in a segment
+_PATTERNS_AT_ONCE = 500_000
 _WIDTH, _PAPER_WIDTH = 4, 20
 
 
@@ -35,28 +36,31 @@ def find_groups(segments: Segments, wanted: Flags, delta: float, paper: bool) ->
         segments.counts << segments.window | segments.codes, segments.bounds[rows], segments.bounds[rows + 1]
     )
     _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
-    lengths = np.diff(segments.bounds)[rows[first]]
-    entries, bounds = run_indices(segments.bounds[rows[first]], lengths), offsets_of(lengths)
-    distinct = Segments(
-        segments.window,
-        bounds,
-        segments.codes[entries],
-        segments.counts[entries],
-        segments.phased[:, entries],
-    )
-    hyper_shares, sizes, profiles = _reduce(
-        distinct, *(_paper_clusters if paper else _clusters)(distinct), delta
-    )
+    distinct = rows[first]
+    lengths = np.diff(segments.bounds)[distinct]
+    work = np.cumsum(segments.reads[distinct] if paper else lengths) // _PATTERNS_AT_ONCE
+    parts = [_group(segments, part, delta, paper) for part in np.split(distinct, run_bounds(work)[1:-1])]
+    hyper_shares, sizes, profiles = map(np.concatenate, zip(*parts, strict=True))
 
     groups = Groups(*(np.zeros((len(segments), 2, *shape)) for shape in ((), (segments.window,), (2,))))
     groups.sizes[rows], groups.profiles[rows] = sizes[inverse], profiles[inverse]
     if segments.phased.any():
         hyper = np.zeros(len(segments.codes))
-        hyper[wanted[segments.owners]] = hyper_shares[run_indices(bounds[inverse], lengths[inverse])]
+        hyper[wanted[segments.owners]] = hyper_shares[
+            run_indices(offsets_of(lengths)[inverse], lengths[inverse])
+        ]
         for haplotype, counts in enumerate(segments.phased):
             groups.haplotypes[:, 0, haplotype] = segments.totals(counts * (1 - hyper))
             groups.haplotypes[:, 1, haplotype] = segments.totals(counts * hyper)
     return groups
+
+
+def _group(segments: Segments, rows: Integers, delta: float, paper: bool) -> tuple[Floats, Floats, Floats]:
+    lengths = np.diff(segments.bounds)[rows]
+    entries = run_indices(segments.bounds[rows], lengths)
+    columns = segments.codes[entries], segments.counts[entries], segments.phased[:, entries]
+    part = Segments(segments.window, offsets_of(lengths), *columns)
+    return _reduce(part, *(_paper_clusters if paper else _clusters)(part), delta)
 
 
 def _clusters(segments: Segments) -> tuple[Integers, Integers, Integers]:
@@ -104,5 +108,5 @@ def _reduce(
     between = np.flatnonzero(~(hypo | hyper))
     distances = ((calls[between, None] - centres[owners[between]]) ** 2).sum(2)
     hyper[between] = distances[:, 1] < distances[:, 0] - 1e-9  # ties go to hypo
-    counts = counts * sizes.all(1)[owners]
+    counts = counts * (sizes.min(1) > 0)[owners]
     return np.bincount(entries, counts * hyper, len(segments.codes)) / segments.counts, *describe(counts)

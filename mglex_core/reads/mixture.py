@@ -28,8 +28,8 @@ _POWER_STEPS = 8
 
 def cluster_reads(region: RegionReads, alpha: float, priors: Floats) -> Clustering:
     """`priors` has shape (sites, 2): a and b. The region needs a read."""
-    patterns, pattern_of_read = _distinct_patterns(region)
     terms = log_terms(alpha, priors, np.bincount(region.cells >> 1, minlength=len(priors)), len(region.reads))
+    patterns, pattern_of_read = _distinct_patterns(region, terms)
     score, labels = _with_splits(patterns, terms)
     _, first, labels = np.unique(labels, return_index=True, return_inverse=True)
     labels = np.argsort(np.lexsort((first, -np.bincount(labels, patterns.counts))))[labels]
@@ -53,7 +53,7 @@ def log_terms(alpha: float, priors: Floats, depths: Integers, reads: int) -> Log
     distinct, shared = np.unique(priors, axis=0, return_inverse=True)
     reach = np.zeros(len(distinct), np.int64)
     np.maximum.at(reach, shared.ravel(), depths)
-    tables = [_log_rising([b, a, a + b], depth) for (a, b), depth in zip(distinct, reach, strict=True)]
+    tables = [_log_rising([b, a, a + b], int(depth)) for (a, b), depth in zip(distinct, reach, strict=True)]
     sizes = np.append(0, np.log(alpha) + _log_rising([1], reads - 1))
     return LogTerms(offsets_of(reach + 1)[shared.ravel()], np.concatenate(tables), sizes)
 
@@ -62,9 +62,12 @@ def _log_rising(starts: list[float], terms: int) -> Floats:
     return np.insert(np.cumsum(np.log(np.arange(terms)[:, None] + starts), axis=0), 0, 0, axis=0)
 
 
-def _distinct_patterns(region: RegionReads) -> tuple[Patterns, Integers]:
+def _distinct_patterns(region: RegionReads, terms: LogTerms) -> tuple[Patterns, Integers]:
     """In an order that the order of reads cannot change: along the region, and the commonest first."""
     hashes = run_hashes(region.cells, region.offsets[:-1], region.offsets[1:])
+    if len(loners := _better_apart(region, terms, hashes)):
+        names = np.array(region.reads)[loners]
+        hashes[loners[np.lexsort((names, hashes[loners]))]] += np.arange(len(loners))
     _, examples, inverse, counts = np.unique(hashes, True, True, True)
     lengths = np.diff(region.offsets)[examples]
     first_sites = np.where(
@@ -72,6 +75,21 @@ def _distinct_patterns(region: RegionReads) -> tuple[Patterns, Integers]:
     )
     order = np.lexsort((-counts, first_sites))
     return _take(region.offsets, region.cells, examples[order], counts[order]), np.argsort(order)[inverse]
+
+
+def _better_apart(region: RegionReads, terms: LogTerms, hashes: Integers) -> Integers:
+    """Identical reads share a cluster, unless a large alpha makes each of them likelier alone: these reads."""
+    if terms.sizes[1] <= 0:
+        return np.empty(0, np.int64)
+    _, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    copies, owners = counts[inverse], region.cell_reads
+
+    def score(sizes: Integers) -> Floats:
+        rows = terms.offsets[region.cells >> 1] + sizes[owners]
+        sites = terms.calls[rows, region.cells & 1] - terms.calls[rows, 2]
+        return np.asarray(terms.sizes[sizes] + np.bincount(owners, sites, len(sizes)))
+
+    return np.flatnonzero(copies * score(np.ones_like(copies)) > score(copies) + LEAST_GAIN)
 
 
 def _take(starts: Integers, cells: Integers, rows: Integers, counts: Integers) -> Patterns:
@@ -123,8 +141,8 @@ def _principal_split(patterns: Patterns) -> Integers:
     scores = np.random.default_rng(0).normal(size=len(patterns.counts))
     for _ in range(_POWER_STEPS):
         loadings = np.bincount(sites, weights * centred * scores[owners])
-        scores = np.bincount(owners, centred * loadings[sites], len(scores))
-        scores = scores / (np.abs(scores).max() or 1)
+        sums = np.bincount(owners, centred * loadings[sites], len(scores))
+        scores = sums / (np.abs(sums).max() or 1.0)
     return (scores > 0).astype(np.int64)
 
 

@@ -53,7 +53,7 @@ def reads_in_regions(stream: Iterable[Calls], regions: Regions) -> Iterator[Regi
         for block in blocks if len(rows) else ():
             order, reads = np.argsort(block.sites, kind="stable"), block.names()
             lows, highs = np.searchsorted(block.sites[order], [starts, ends])
-            for index in np.flatnonzero(highs > lows):
+            for index in np.flatnonzero(highs > lows).tolist():
                 parts[index].append(_cut(block, reads, np.sort(order[lows[index] : highs[index]])))
                 _check_calls(names[rows[index]], parts[index])
             for index in sorted(index for index in parts if ends[index] <= block.first_sites[-1]):

@@ -7,7 +7,7 @@ from mglex_core.records.arrays import Integers
 
 def run_indices(starts: Integers, lengths: Integers) -> Integers:
     """The ranges that begin at `starts`, end to end."""
-    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+    return np.asarray(np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum()))
 
 
 def run_hashes(values: Integers, starts: Integers, ends: Integers) -> Integers:

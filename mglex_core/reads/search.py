@@ -123,7 +123,7 @@ def _beam(
     """
     width = trail.shape[1]
     room = len(tallies) // (2 * width)
-    _clear(tallies, np.int64(0))
+    _clear(tallies, 0)
     scores[0, 0], alive = 0.0, 1
     for step in range(last - first):
         old, new, kept = step % 2, 1 - step % 2, 0
@@ -221,7 +221,7 @@ def _improve(
         pattern = pattern + 1 if pattern + 1 < last else first
     total = 0.0
     for row in range(used):
-        total += _score(terms, tallies, row, row, np.int64(0))
+        total += _score(terms, tallies, row, row)
     return total
 
 
@@ -232,10 +232,8 @@ def _merge(first: int, last: int, terms: LogTerms, tallies: Integers, used: int,
         for other in range(row + 1, used):
             if tallies[row, -1] == 0 or tallies[other, -1] == 0:
                 continue
-            apart = _score(terms, tallies, row, row, np.int64(0)) + _score(
-                terms, tallies, other, other, np.int64(0)
-            )
-            if _score(terms, tallies, row, other, np.int64(1)) > apart + LEAST_GAIN:
+            apart = _score(terms, tallies, row, row) + _score(terms, tallies, other, other)
+            if _score(terms, tallies, row, other) > apart + LEAST_GAIN:
                 merged = True
                 for column in range(tallies.shape[1]):
                     tallies[row, column] += tallies[other, column]
@@ -248,7 +246,7 @@ def _merge(first: int, last: int, terms: LogTerms, tallies: Integers, used: int,
 
 @lean_kernel
 def _add_odds(patterns: Patterns, terms: LogTerms, labels: Integers, tallies: Integers, odds: Floats) -> None:
-    one = np.int64(1)
+    one = int(np.int64(1))  # numba would compile each callee again for a literal
     for pattern, own in enumerate(labels):
         _add(patterns, pattern, patterns.counts[pattern], tallies, own)
     for pattern, own in enumerate(labels):
@@ -279,8 +277,9 @@ def _gain(
 
 
 @lean_kernel
-def _score(terms: LogTerms, tallies: Integers, row: int, other: int, joined: int) -> float:
-    """The log posterior term of a cluster, together with another if `joined` is 1."""
+def _score(terms: LogTerms, tallies: Integers, row: int, other: int) -> float:
+    """The log posterior term of a cluster, together with the other if that is another."""
+    joined = row != other
     score = terms.sizes[tallies[row, -1] + joined * tallies[other, -1]]
     for site, offset in enumerate(terms.offsets):
         zeros = tallies[row, 2 * site] + joined * tallies[other, 2 * site]

@@ -122,7 +122,7 @@ def _draw_profiles(page: Figure, result: Clustering) -> None:
     levels = tallies[clusters, sites, 1] / depths[clusters, sites]
     _show(axes, _mean_pixels(clusters, sites, levels, depths.shape), *depths.shape)
     axes.hlines(range(1, len(tallies)), 0, len(names), color="white", linewidth=1.5)
-    ticks = np.unique(np.linspace(0, len(names) - 1, 9).round().astype(np.int64))
+    ticks = np.arange(0, len(names), math.ceil(len(names) / 10))
     axes.set_xticks(ticks + 0.5, [shortened(names[tick], 14) for tick in ticks])
     axes.set_yticks(np.arange(len(tallies)) + 0.5, map(str, range(1, len(tallies) + 1)))
     axes.tick_params(axis="y", length=0)
@@ -137,8 +137,8 @@ def _drawing_order(result: Clustering) -> Integers:
     owners, reads = region.cell_reads, len(region.reads)
     first = np.append(region.cells >> 1, 0)[region.offsets[:-1]] * (np.diff(region.offsets) > 0)
     levels = np.bincount(owners, region.cells & 1, reads) / np.maximum(np.diff(region.offsets), 1)
-    shape = np.bincount(owners, (region.cells & 1) / (region.cells + 1), reads)
-    return np.lexsort((region.reads, shape, levels, first * 10 // len(region.sites), result.labels))
+    scramble = np.bincount(owners, np.sin(region.cells**2), reads)  # any orderly key would draw false stripes
+    return np.lexsort((region.haplotypes, scramble, levels, first * 10 // len(region.sites), result.labels))
 
 
 def _mean_pixels(

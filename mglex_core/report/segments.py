@@ -52,7 +52,7 @@ def write_segment_report(
         if len(called):
             caption = (
                 "The reads of the best segment of each locus. Each row is a read and each column a CpG: "
-                "red is methylated, blue is not. `mglex dpm --regions loci.bed` draws whole loci."
+                "red is methylated, blue is not. The dpm tool draws whole loci."
             )
             named = called.join(loci.select("locus", segment="best_segment"), "segment", "left")
             best = named.filter(pl.col("locus").is_not_null() | pl.col("chrom").is_null())
