@@ -10,8 +10,9 @@ from mglex_core.formats.alignments import damaged_record
 from mglex_core.formats.base_calls import call_known_sites, call_xm
 from mglex_core.formats.modifications import CERTAIN, STATE_WIDTH, call_modifications
 from mglex_core.formats.read_survey import Fate, Survey, survey_block
-from mglex_core.formats.site_filter import SiteFilter, check_fit
-from mglex_core.jit import kernel
+from mglex_core.formats.site_filter import FEWEST_TO_JUDGE, SiteFilter, check_fit
+from mglex_core.jit import lean_kernel
+from mglex_core.limits import MAX_SITES_PER_READ, check_limit
 from mglex_core.progress import log, report_progress
 from mglex_core.records.alignments import NAME_OFFSET, PAIRED, AlignmentHeader, RecordBlock, layout
 from mglex_core.records.arrays import Bytes, Integers
@@ -72,7 +73,8 @@ class BlockCaller:
             fates[~is_inside & ((fates <= Fate.BY_BASES) | (fates == Fate.NO_TAGS))] = Fate.OUTSIDE_REGIONS
         self._check_reference(reads)
 
-        parts, compared, misfits = [], 0, 0
+        parts: list[Pieces] = []
+        compared = misfits = 0
         for means in (Fate.BY_XM, Fate.BY_MM, Fate.BY_BASES):
             rows = np.flatnonzero(fates == means)
             if len(rows) or (means == Fate.BY_BASES and not parts):
@@ -106,12 +108,15 @@ class BlockCaller:
             misfits = call_known_sites(
                 *source, options.min_base_quality, known.places, alleles, first, *found
             )
+            misfits *= len(known.places) >= FEWEST_TO_JUDGE  # a few sites may well have a third allele
         return self._as_pieces(survey, rows, *found), misfits
 
     def _as_pieces(
         self, survey: Survey, rows: Integers, offsets: Integers, sites: Integers, calls: Bytes
     ) -> Pieces:
-        has_calls = np.flatnonzero(np.diff(offsets))
+        counts = np.diff(offsets)
+        check_limit(counts.max(initial=0), MAX_SITES_PER_READ, "calls in one read", self.path)
+        has_calls = np.flatnonzero(counts)
         rows, offsets = rows[has_calls], np.append(offsets[has_calls], offsets[-1])
         keys, name_offsets = np.empty(len(rows), np.int64), np.zeros(len(rows) + 1, np.int64)
         names = np.empty(len(survey.data) * self.keep_names, np.uint8)
@@ -166,7 +171,7 @@ def accounted(blocks: Iterable[BlockCalls], path: StrPath, known: StrPath | None
     log.info("%s", f"{used} (left out: {left_out})" if left_out else used)
 
 
-@kernel
+@lean_kernel
 def _read_names(
     data: Bytes, reads: np.ndarray, rows: Integers, keys: Integers, offsets: Integers, names: Bytes
 ) -> None:

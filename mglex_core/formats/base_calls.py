@@ -7,15 +7,17 @@ those of each chosen row end. A read has at most one call a base, and its sites 
 import numpy as np
 
 from mglex_core.formats.read_survey import BOTTOM, TOP, UNTREATED, base_at
-from mglex_core.jit import kernel
+from mglex_core.jit import lean_kernel
+from mglex_core.records.alignments import uint32
 from mglex_core.records.arrays import Bytes, Integers
 from mglex_core.records.sites import BASE_A, BASE_C, BASE_G, BASE_T
 
 _METHYLATED, _UNMETHYLATED = b"Zz"
 _LOWER_CASE = 0x20
+_EACH_BYTE = 0x0101010101010101
 
 
-@kernel
+@lean_kernel
 def call_xm(
     data: Bytes,
     reads: np.ndarray,
@@ -35,21 +37,36 @@ def call_xm(
             stretch = stretches[step]
             first = max(stretch["read"], read["trimmed_start"])
             last = min(stretch["read"] + stretch["length"], read["trimmed_end"])
-            for index in range(first, last):
-                letter = data[np.uint64(letters + index)]
-                if letter | _LOWER_CASE != _UNMETHYLATED or data[read["qualities"] + index] < min_quality:
+            place = _next_cpg(data, letters + first, letters + last)
+            while place < letters + last:
+                index, place = place - letters, _next_cpg(data, place + 1, letters + last)
+                if data[read["qualities"] + index] < min_quality:
                     continue
                 strand = read["strand"]
                 if strand == UNTREATED:  # no XG tag, but the base tells
                     strand = BOTTOM if base_at(data, read["bases"], index) & (BASE_G | BASE_A) else TOP
                 site = stretch["genome"] + index - stretch["read"] - strand
                 if site > last_site:
-                    sites[count], calls[count], last_site = site, letter == _METHYLATED, site
+                    sites[count], calls[count], last_site = site, data[letters + index] == _METHYLATED, site
                     count += 1
         offsets[number + 1] = count
 
 
-@kernel
+@lean_kernel
+def _next_cpg(data: Bytes, place: int, end: int) -> int:
+    """Where the next Z or z stands, or at least `end`. Most letters are passed over eight at a time."""
+    while place + 8 <= end:
+        word = uint32(data, place) | uint32(data, place + 4) << 32
+        word = (word | _LOWER_CASE * _EACH_BYTE) ^ _UNMETHYLATED * _EACH_BYTE
+        if (word - _EACH_BYTE) & ~word & _EACH_BYTE << 7:  # one of its bytes is 0
+            break
+        place += 8
+    while place < end and data[np.uint64(place)] | _LOWER_CASE != _UNMETHYLATED:
+        place += 1
+    return place
+
+
+@lean_kernel
 def call_known_sites(
     data: Bytes,
     reads: np.ndarray,
@@ -82,8 +99,9 @@ def call_known_sites(
                 if not max(stretch["read"], read["trimmed_start"]) <= index < read["trimmed_end"]:
                     continue
                 if len(alleles):
-                    zero = _after_bisulfite(np.int64(alleles[known - 1]) >> 4, read["strand"])
-                    one = _after_bisulfite(np.int64(alleles[known - 1]) & 15, read["strand"])
+                    pair = int(np.int64(alleles[known - 1]))
+                    zero = _after_bisulfite(pair >> 4, read["strand"])
+                    one = _after_bisulfite(pair & 15, read["strand"])
                 else:
                     zero, one = (BASE_A, BASE_G) if shift else (BASE_T, BASE_C)
                 if zero & one or data[read["qualities"] + index] < min_quality:
@@ -102,7 +120,7 @@ def call_known_sites(
     return misfits
 
 
-@kernel
+@lean_kernel
 def _after_bisulfite(bases: int, strand: int) -> int:
     """What these bases may be read as."""
     if strand == TOP and bases & BASE_C:

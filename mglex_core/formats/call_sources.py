@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import numpy as np
 from mglex_core.errors import InputError, StrPath
 from mglex_core.formats.alignment_calls import BlockCaller, BlockCalls, accounted
 from mglex_core.formats.alignments import open_alignments
+from mglex_core.formats.bam_index import excerpt
 from mglex_core.formats.cpgs import read_cpgs, read_cpgs_or_list
 from mglex_core.formats.extractor import is_extractor_text, read_extractor
 from mglex_core.formats.fragments import Batch, fragments_in_order, sort_pieces
@@ -36,9 +38,11 @@ def read_fragments(
         yield from _from_extractor(path, options, scratch, regions, sites, names)
         return
     reference = options.reference
-    with open_alignments(
-        path, threads, None if reference is None else CramReference(reference, scratch)
-    ) as source:
+    with ExitStack() as stack:
+        for_cram = None if reference is None else CramReference(reference, scratch)
+        source = stack.enter_context(open_alignments(path, threads, for_cram))
+        if regions is not None and (part := excerpt(path, source.header, regions, scratch)):
+            source = stack.enter_context(open_alignments(part, threads))
         chroms = source.header.names
         wanted = SiteFilter(chroms, regions, _variants(options.mask, chroms))
         cpgs = read_cpgs(reference, chroms) if reference is not None and sites is None else None

@@ -37,10 +37,8 @@ def read_calls(path: StrPath, scratch: Path, *, names: bool = True) -> Iterator[
     """
     table = Table(path)
     remedy = "give a table from `mglex calls`"
-    columns = _Columns(
-        *(table.require(name, remedy) for name in ("read", "chrom", "sites", "calls")),
-        table.find("haplotype"),
-    )
+    read, chrom, sites, calls = (table.require(name, remedy) for name in ("read", "chrom", "sites", "calls"))
+    columns = _Columns(read, chrom, sites, calls, table.find("haplotype"))
     chroms, haplotypes, is_sorted = _survey(table, columns)
     parts = map(partial(_as_pieces, columns, pl.Enum(chroms), haplotypes, names), _rows(table, columns))
     batches = ((part, int(part.places[-1])) for part in parts) if is_sorted else sort_pieces(parts, scratch)
@@ -97,7 +95,12 @@ def _with_commas(sites: Integers, ends: Integers) -> Bytes:
 
 
 def _lines(text: Bytes) -> pl.Series:
-    return pl.Series([text[:-1].tobytes().decode(errors="replace")]).str.split("\n")[0]  # type: ignore[no-any-return]
+    return _split(pl.Series([text[:-1].tobytes().decode(errors="replace")]), "\n")
+
+
+def _split(one_cell: pl.Series, separator: str) -> pl.Series:
+    parts: pl.Series = one_cell.str.split(separator)[0]
+    return parts
 
 
 def _as_bytes(cells: pl.Series) -> Bytes:
@@ -151,15 +154,17 @@ def _number(labels: set[str]) -> dict[str, int]:
 def _as_pieces(
     columns: _Columns, chroms: pl.Enum, haplotypes: dict[str, int], keep_names: bool, rows: Rows
 ) -> Pieces:
-    lists, texts = rows.text(columns.sites).str.split(","), rows.text(columns.calls)
-    counts, lengths = lists.list.len().to_numpy(), texts.str.len_chars().to_numpy()
+    lists, texts = rows.text(columns.sites), rows.text(columns.calls)
+    counts, lengths = (
+        lists.str.count_matches(",", literal=True).to_numpy() + 1,
+        texts.str.len_chars().to_numpy(),
+    )
     check_limit(counts.max(), MAX_SITES_PER_READ, "sites in one row", rows.path, rows.lines[counts.argmax()])
     _check(rows, texts.str.contains("^[01]*$").to_numpy(), "the calls are not all 0 or 1", _AS_TEXT)
     _check(rows, counts == lengths, "the row does not have one call for each site", _AS_TEXT)
     offsets = offsets_of(counts)
-    sites = (
-        lists.list.explode().str.strip_chars().cast(pl.Int32, strict=False).fill_null(-1).to_numpy().copy()
-    )
+    cells = _split(lists.str.join(","), ",").str.strip_chars()
+    sites = cells.cast(pl.Int32, strict=False).fill_null(-1).to_numpy(writable=True)
     problem = f"a site is not a whole number from 0 to {MAX_POSITION}"
     _check(rows, np.minimum.reduceat(sites, offsets[:-1]) >= 0, problem, _AS_TEXT)
     rises = np.diff(sites, prepend=-1) > 0

@@ -53,11 +53,13 @@ def read_extractor(path: StrPath, cpgs: Cpgs, reference: StrPath, keep_names: bo
         is_cpg = among(places_of(chroms, sites), cpgs.places)
         compared, misfits = compared + len(rows), misfits + int((~is_cpg).sum())
 
-        keys, *names = named_pieces(rows.names(_READ).str.replace("(.)/[12]$", "${1}"), True, keep_names)
+        keys, name_offsets, names = named_pieces(
+            rows.names(_READ).str.replace("(.)/[12]$", "${1}"), True, keep_names
+        )
         haplotypes = np.full(len(rows), NO_HAPLOTYPE, np.int32)
         calls = (rows.text(_STATE) == "+").to_numpy().astype(np.uint8)
         ragged = np.arange(len(rows) + 1), sites.astype(np.int32), calls
-        yield Pieces(chroms, keys, haplotypes, *ragged, *names).with_calls(is_cpg)
+        yield Pieces(chroms, keys, haplotypes, *ragged, name_offsets, names).with_calls(is_cpg)
     check_fit(compared, misfits, reference)
     if lines and not compared:
         raise InputError("no line is about a CpG", "give the extractor's CpG files", path)

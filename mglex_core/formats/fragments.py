@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mglex_core.jit import kernel
+from mglex_core.jit import lean_kernel
 from mglex_core.parallel import slices
 from mglex_core.records.arrays import Bytes, Integers
 from mglex_core.records.calls import NO_HAPLOTYPE, Calls, places_of
@@ -115,7 +115,7 @@ def _order_by_place_and_key(places: Integers, keys: Integers) -> Integers:
     return order[np.argsort(ranks << (63 - bits) | keys[order] >> bits, kind="stable")]
 
 
-@kernel
+@lean_kernel
 def _link_mates(
     order: Integers, places: Integers, keys: Integers, slots: Integers, leaders: Integers, followers: Integers
 ) -> None:
@@ -132,7 +132,7 @@ def _link_mates(
                 leaders[piece], followers[last] = leaders[last], piece
 
 
-@kernel
+@lean_kernel
 def _merge_mates(
     heads: Integers,
     followers: Integers,

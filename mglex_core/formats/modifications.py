@@ -8,7 +8,7 @@ has a probability for each listed base and code, in the same order.
 import numpy as np
 
 from mglex_core.formats.read_survey import Fate, base_at, text_tag
-from mglex_core.jit import kernel
+from mglex_core.jit import lean_kernel
 from mglex_core.records.alignments import (
     ARRAY_TYPE,
     DIFFERENT,
@@ -28,6 +28,7 @@ CERTAIN = 512
 # What is gathered for each base of a read.
 _METHYL, _HYDROXYMETHYL, _OTHER, _IS_ASSESSED, _MISMATCH, STATE_WIDTH = range(6)
 _NO_CALL = -1
+_MOST_ENTRIES, _MOST_CODES = 100, 26  # each costs a pass over the read
 
 _ML, _OLD_ML, _MN, _MD = map(tag_code, ("ML", "Ml", "MN", "MD"))
 _C, _G, _PLUS, _MINUS, _UNKNOWN, _UNMODIFIED, _COMMA, _SEMICOLON, _DELETED, _ZERO, _M, _H = b"CG+-?.,;^0mh"
@@ -36,7 +37,7 @@ _CHEBI_METHYL, _CHEBI_HYDROXYMETHYL = 27551, 76792
 _AS_METHYLATED, _AS_UNMETHYLATED = map(HYDROXYMETHYL_CHOICES.index, ("methylated", "unmethylated"))
 
 
-@kernel
+@lean_kernel
 def call_modifications(
     data: Bytes,
     reads: np.ndarray,
@@ -74,7 +75,7 @@ def call_modifications(
         offsets[number + 1] = count
 
 
-@kernel
+@lean_kernel
 def _call_cpg(
     data: Bytes, read: np.void, states: Integers, first: int, least: float, hydroxymethyl: int
 ) -> int:
@@ -94,7 +95,7 @@ def _call_cpg(
     return _NO_CALL if is_on == is_off else int(is_on)
 
 
-@kernel
+@lean_kernel
 def _gather(data: Bytes, read: np.void, unlisted_unknown: bool, states: Integers) -> int:
     """Add each cytosine's probabilities to `states`, and return the read's fate."""
     _, _, _, tags, end = layout(data, read["at"])
@@ -109,80 +110,99 @@ def _gather(data: Bytes, read: np.void, unlisted_unknown: bool, states: Integers
         value, values_end = letter + 6, letter + 6 + uint32(data, letter + 2)
 
     place, has_methyl = read["tag"], False
-    while data[place]:
-        base, sign, codes = data[place], data[place + 1], place + 2
-        if sign != _PLUS and sign != _MINUS:
-            return Fate.UNFIT_TAGS.value
-        chebi, place = _number(data, codes)
-        code_count = int(place > codes)
-        while data[place] >= _FIRST_LETTER and not chebi:
-            place, code_count = place + 1, code_count + 1
-        is_implicit = data[place] == _UNMODIFIED or (data[place] != _UNKNOWN and not unlisted_unknown)
-        place += data[place] == _UNMODIFIED or data[place] == _UNKNOWN  # noqa: SIM109
-
-        # A C of this strand, or one of the other strand opposite a G; the stored read may be reversed.
-        is_cytosine = base == (_C if sign == _PLUS else _G)
-        direction = -1 if read["flag"] & REVERSE else 1
-        stored = BASE_C if (sign == _PLUS) == (direction > 0) else BASE_G
-        index = -1 if direction > 0 else read["length"]
-        while data[place] == _COMMA:
-            digits = place + 1
-            skip, place = _number(data, digits)
-            if is_cytosine:
-                index = _next_base(data, read, stored, index, direction, skip)
-            if (
-                place == digits
-                or (is_cytosine and index < 0)
-                or (letter >= 0 and value + code_count > values_end)
-            ):
-                return Fate.UNFIT_TAGS.value
-            for code in range(code_count if is_cytosine else 0):
-                kind = _kind(data[codes + code], chebi)
-                states[index, kind] = 2 * np.int64(data[value + code]) + 1 if letter >= 0 else CERTAIN
-                states[index, _IS_ASSESSED] |= kind == _METHYL
-            value += code_count if letter >= 0 else 0
-        for code in range(code_count if is_cytosine else 0):
-            if _kind(data[codes + code], chebi) == _METHYL:
-                has_methyl = True
-                for index in range(read["length"] if is_implicit else 0):
-                    states[index, _IS_ASSESSED] |= base_at(data, read["bases"], index) == stored
-        if not code_count or (data[place] and data[place] != _SEMICOLON):
-            return Fate.UNFIT_TAGS.value
-        place += data[place] == _SEMICOLON
-    if value != values_end:
+    for _ in range(_MOST_ENTRIES):
+        if place < 0 or not data[place]:
+            break
+        place, value, is_methyl = _gather_entry(
+            data, read, place, value, values_end, unlisted_unknown, states
+        )
+        has_methyl |= is_methyl
+    if place < 0 or data[place] or value != values_end:
         return Fate.UNFIT_TAGS.value
     return Fate.BY_MM.value if has_methyl else Fate.NO_5MC.value
 
 
-@kernel
+@lean_kernel
+def _gather_entry(
+    data: Bytes,
+    read: np.void,
+    start: int,
+    value: int,
+    values_end: int,
+    unlisted_unknown: bool,
+    states: Integers,
+) -> tuple[int, int, bool]:
+    """Where the next entry (-1 after a faulty one) and its values start, and whether this one is of 5mC."""
+    base, sign, codes = data[start], data[start + 1], start + 2
+    if sign != _PLUS and sign != _MINUS:
+        return -1, value, False
+    chebi, place = _number(data, codes)
+    code_count = int(place > codes)
+    while data[place] >= _FIRST_LETTER and not chebi and code_count < _MOST_CODES:
+        place, code_count = place + 1, code_count + 1
+    is_implicit = data[place] == _UNMODIFIED or (data[place] != _UNKNOWN and not unlisted_unknown)
+    place += data[place] == _UNMODIFIED or data[place] == _UNKNOWN
+    step = code_count if value >= 0 else 0
+
+    # A C of this strand, or one of the other strand opposite a G; the stored read may be reversed.
+    cytosine_codes = code_count if base == (_C if sign == _PLUS else _G) else 0
+    direction = -1 if read["flag"] & REVERSE else 1
+    stored = BASE_C if (sign == _PLUS) == (direction > 0) else BASE_G
+    index = -1 if direction > 0 else read["length"]
+    while data[place] == _COMMA:
+        digits = place + 1
+        skip, place = _number(data, digits)
+        if cytosine_codes:
+            index = _next_base(data, read, stored, index, direction, skip)
+        if place == digits or (cytosine_codes and index < 0) or value + step > values_end:
+            return -1, value, False
+        for code in range(cytosine_codes):
+            kind = _kind(data[codes + code], chebi)
+            parts = 2 * data[value + code] + 1 if step else CERTAIN
+            states[index, kind] = min(states[index, kind] + parts, CERTAIN)
+            states[index, _IS_ASSESSED] |= kind == _METHYL
+        value += step
+
+    is_methyl = False
+    for code in range(cytosine_codes):
+        is_methyl |= _kind(data[codes + code], chebi) == _METHYL
+    for index in range(read["length"] if is_methyl and is_implicit else 0):
+        states[index, _IS_ASSESSED] |= base_at(data, read["bases"], index) == stored
+    if not code_count or (data[place] and data[place] != _SEMICOLON):
+        return -1, value, False
+    return place + (data[place] == _SEMICOLON), value, is_methyl
+
+
+@lean_kernel
 def _kind(code: int, chebi: int) -> int:
     if code == _M or chebi == _CHEBI_METHYL:
         return _METHYL
     return _HYDROXYMETHYL if code == _H or chebi == _CHEBI_HYDROXYMETHYL else _OTHER
 
 
-@kernel
+@lean_kernel
 def _next_base(data: Bytes, read: np.void, wanted: int, index: int, direction: int, skip: int) -> int:
     """The index of the wanted base after skipping some of its kind, or -1 if the read ends first."""
     while skip >= 0:
         index += direction
-        if not 0 <= index < read["length"]:
+        # A base stored as "=" cannot be counted without the reference.
+        if not 0 <= index < read["length"] or not base_at(data, read["bases"], index):
             return -1
         skip -= base_at(data, read["bases"], index) == wanted
     return index
 
 
-@kernel
+@lean_kernel
 def _number(data: Bytes, place: int) -> tuple[int, int]:
     """The digits here as a number that cannot overflow, and where they end."""
     number = 0
     while _ZERO <= data[place] <= _ZERO + 9:
-        number = min(10 * number + np.int64(data[place]) - _ZERO, 1 << 40)
+        number = min(10 * number + data[place] - _ZERO, 1 << 40)
         place += 1
     return number, place
 
 
-@kernel
+@lean_kernel
 def _mark_mismatches(data: Bytes, read: np.void, stretches: np.ndarray, states: Integers) -> None:
     """From the MD tag, if any. A CpG that a sequencing error made would be a site of its own."""
     _, _, _, tags, end = layout(data, read["at"])

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from mglex_core.jit import kernel
+from mglex_core.jit import lean_kernel
 from mglex_core.records.alignments import (
     ALIGNED,
     DAMAGED_TAGS,
@@ -30,6 +30,7 @@ from mglex_core.records.alignments import (
     layout,
     placement,
     tag_code,
+    uint32,
 )
 from mglex_core.records.arrays import Bytes, Integers
 from mglex_core.records.calls import NO_HAPLOTYPE, CallOptions
@@ -109,12 +110,12 @@ def survey_block(block: RecordBlock, lengths: Integers, options: CallOptions, fo
     return Survey(block.data, reads, stretches)
 
 
-@kernel
+@lean_kernel
 def base_at(data: Bytes, bases: int, index: int) -> int:
     return int(np.int64(data[np.uint64(bases + (index >> 1))]) >> 4 * (~index & 1) & 15)
 
 
-@kernel
+@lean_kernel
 def text_tag(data: Bytes, tags: int, end: int, code: np.int64) -> int:
     """Where a tag's text starts, or a negative number as from `find_tag`. BWA has numbers in XM and XG."""
     letter = find_tag(data, tags, end, code)
@@ -123,7 +124,7 @@ def text_tag(data: Bytes, tags: int, end: int, code: np.int64) -> int:
     return letter + 1 if data[letter] == TEXT_TYPE else NO_TAG
 
 
-@kernel
+@lean_kernel
 def _filter(data: Bytes, min_mapq: int, keep_duplicates: bool, reads: np.ndarray) -> None:
     for read in reads:
         flag, chrom, start, mapq = placement(data, read["at"])
@@ -145,7 +146,7 @@ def _filter(data: Bytes, min_mapq: int, keep_duplicates: bool, reads: np.ndarray
         read["fate"] = fate.value
 
 
-@kernel
+@lean_kernel
 def _align(data: Bytes, lengths: Integers, trims: Integers, reads: np.ndarray, stretches: np.ndarray) -> None:
     """Trimming counts from the ends of the read as it was sequenced, clipped bases included."""
     count = 0
@@ -177,43 +178,66 @@ def _align(data: Bytes, lengths: Integers, trims: Integers, reads: np.ndarray, s
         read["trimmed_end"] = index - trims[mate + 1 - is_reverse] + clipped_right
 
 
-@kernel
+@lean_kernel
 def _read_tags(data: Bytes, for_alleles: bool, reads: np.ndarray) -> None:
+    """Going through XM byte by byte would take most of the time, so it is first sought where it last was."""
+    tail = 1  # bytes from the end of XM's letters to the end of the record
     for read in reads:
         if read["fate"] != Fate.BY_BASES.value:
             continue
         _, _, _, tags, end = layout(data, read["at"])
-        haplotype_tag = find_tag(data, tags, end, _HP)
-        read["haplotype"] = _haplotype(data, haplotype_tag)
-        read["strand"] = _strand(data, tags, end)
-        if haplotype_tag == DAMAGED_TAGS:
-            read["fate"] = Fate.DAMAGED.value
-        if for_alleles or haplotype_tag == DAMAGED_TAGS:
-            continue
-        fate, text = Fate.BY_XM, text_tag(data, tags, end, _XM)
-        if text == NO_TAG:
-            fate, text = Fate.BY_MM, text_tag(data, tags, end, _MM)
-        if text == NO_TAG:
-            text = text_tag(data, tags, end, _OLD_MM)
-        if text == DAMAGED_TAGS:
+        fate, text = Fate.BY_XM, end - tail - read["length"]
+        if text - 3 < tags or uint32(data, text - 3) & 0xFFFFFF != _XM | TEXT_TYPE << 16:
+            text = text_tag(data, tags, end, _XM)
+        spans = tags, tags, tags, end
+        if text >= 0 and _is_text_of_length(data, text, end, read["length"]):
+            tail = end - text - read["length"]
+            spans = tags, text - 3, end - tail + 1, end
+        elif text >= 0:
+            fate = Fate.UNFIT_TAGS
+        else:
+            fate, text = Fate.BY_MM, max(text_tag(data, tags, end, _MM), text_tag(data, tags, end, _OLD_MM))
+        haplotype_tag = _find_in_spans(data, spans, _HP)
+        read["tag"], read["haplotype"], read["strand"] = (
+            text,
+            _haplotype(data, haplotype_tag),
+            _strand(data, spans),
+        )
+        if haplotype_tag == DAMAGED_TAGS or text == DAMAGED_TAGS:
             fate = Fate.DAMAGED
+        elif for_alleles:
+            fate = Fate.BY_BASES
         elif text == NO_TAG:
             fate = Fate.NO_TAGS if read["strand"] == UNTREATED else Fate.BY_BASES
-        elif fate == Fate.BY_XM and (text + read["length"] >= end or data[text + read["length"]]):
-            fate = Fate.UNFIT_TAGS
-        read["fate"], read["tag"] = fate.value, text
+        read["fate"] = fate.value
 
 
-@kernel
-def _strand(data: Bytes, tags: int, end: int) -> int:
+@lean_kernel
+def _is_text_of_length(data: Bytes, text: int, end: int, length: int) -> bool:
+    if text + length >= end or data[text + length]:
+        return False
+    has_ended = False
+    for place in range(np.uint64(text), np.uint64(text + length)):  # with no early exit, this is vectorised
+        has_ended |= data[place] == 0
+    return not has_ended
+
+
+@lean_kernel
+def _find_in_spans(data: Bytes, spans: tuple[int, int, int, int], code: np.int64) -> int:
+    letter = find_tag(data, spans[2], spans[3], code)
+    return find_tag(data, spans[0], spans[1], code) if letter == NO_TAG else letter
+
+
+@lean_kernel
+def _strand(data: Bytes, spans: tuple[int, int, int, int]) -> int:
     for code in (_XG, _YD, _ZS):
-        letter = find_tag(data, tags, end, code)
+        letter = _find_in_spans(data, spans, code)
         if letter >= 0 and (data[letter] == TEXT_TYPE or data[letter] == _CHARACTER_TYPE):
             return int(_STRANDS[data[letter + 1]])
     return UNTREATED
 
 
-@kernel
+@lean_kernel
 def _haplotype(data: Bytes, letter: int) -> int:
     """HP is a number, which some programs write as a character or as text."""
     number = integer_tag(data, letter)
@@ -221,6 +245,6 @@ def _haplotype(data: Bytes, letter: int) -> int:
         data[letter] == _CHARACTER_TYPE
         or (data[letter] == TEXT_TYPE and data[letter + 1] and not data[letter + 2])
     ):
-        digit = np.int64(data[letter + 1]) - _DIGIT_ZERO
+        digit = data[letter + 1] - _DIGIT_ZERO
         number = digit if digit <= 9 else NO_HAPLOTYPE
     return number if 0 < number <= _MAX_HAPLOTYPE else NO_HAPLOTYPE

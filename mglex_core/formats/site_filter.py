@@ -9,7 +9,7 @@ from mglex_core.records.calls import Regions
 from mglex_core.records.pieces import Pieces
 from mglex_core.records.sites import Intervals, Variants, among
 
-_FEWEST_TO_JUDGE = 50
+FEWEST_TO_JUDGE = 50
 # At sites of another genome about half the bases fit by chance; noisy long reads misfit a sixth of the time.
 _MOST_MISFITS = 0.35
 
@@ -33,6 +33,6 @@ class SiteFilter:
 
 
 def check_fit(compared: int, misfits: int, path: StrPath | None) -> None:
-    if compared >= _FEWEST_TO_JUDGE and misfits > _MOST_MISFITS * compared:
+    if compared >= FEWEST_TO_JUDGE and misfits > _MOST_MISFITS * compared:
         problem = f"the reads do not fit this file at {misfits / compared:.0%} of their sites"
         raise InputError(problem, "give one for the version of the genome that they were aligned to", path)

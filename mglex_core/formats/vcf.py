@@ -57,7 +57,7 @@ def _records(path: StrPath) -> Iterator[tuple[str, int, tuple[str, ...], list[st
         with Path(path).open("rb") as source, pysam.VariantFile(source, drop_samples=True) as records:  # type: ignore[arg-type]
             count = 0
             for record in records:
-                yield record.chrom, record.start, record.alleles or ("",), list(record.filter)
+                yield record.chrom, record.start, record.alleles or ("",), record.filter.keys()
                 count += 1
     except (OSError, ValueError, TypeError) as error:
         if isinstance(error, PermissionError):

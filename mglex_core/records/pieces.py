@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mglex_core.jit import kernel
+from mglex_core.jit import lean_kernel
 from mglex_core.records.arrays import Bytes, Flags, Integers
 from mglex_core.records.calls import Calls, places_of
 
@@ -101,7 +101,7 @@ def take_ragged(rows: Integers, offsets: Integers, *columns: NDArray[Any]) -> li
     return [new_offsets, *taken]
 
 
-@kernel
+@lean_kernel
 def _copy_stretches(source: Bytes, width: int, starts: Integers, offsets: Integers, target: Bytes) -> None:
     for row in range(len(starts)):
         # Unsigned indices spare each access the test for a negative one.
@@ -110,7 +110,7 @@ def _copy_stretches(source: Bytes, width: int, starts: Integers, offsets: Intege
             target[write + step] = source[read + step]
 
 
-@kernel
+@lean_kernel
 def name_key(text: Bytes, start: int, stop: int, has_mate: bool) -> int:
     """A 62-bit hash of a read's name, and in the lowest bit whether pieces of this name are to be joined."""
     state = np.uint64(0)
@@ -121,7 +121,7 @@ def name_key(text: Bytes, start: int, stop: int, has_mate: bool) -> int:
     return int(np.int64(state >> np.uint64(2)) * 2 + has_mate)
 
 
-@kernel
+@lean_kernel
 def name_keys(names: Bytes, offsets: Integers, have_mates: bool, keys: Integers) -> None:
     for row in range(len(keys)):
         keys[row] = name_key(names, offsets[row], offsets[row + 1] - 1, have_mates)

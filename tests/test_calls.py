@@ -1,0 +1,406 @@
+"""The calls tool on reads written out by hand, on its example, and on bad input."""
+
+import gzip
+import os
+import random
+import re
+
+import pysam
+import pytest
+
+from mglex_core.formats import bgzf, call_sources, fragments
+
+
+GENOME = "AACGTTCGAACGTTCATACGTTAA"
+CPGS = [match.start() for match in re.finditer("CG", GENOME)]
+HEADER = "".join(f"@SQ\tSN:{name}\tLN:50000\n" for name in ("chr1", "chrX", "7", "scaffold_1|a"))
+VCF_HEADER = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
+
+
+def read(bases, *tags, name="r", flag=0, start=0, cigar=None, chrom="chr1", mapq=40, qualities=None):
+    fields = name, flag, chrom, start + 1, mapq, cigar or f"{len(bases)}M", "*", 0, 0, bases
+    return "\t".join(map(str, [*fields, qualities or "I" * len(bases), *tags])) + "\n"
+
+
+def bismark(letters, *tags, strand="CT", **fields):
+    bases = letters.translate(str.maketrans("Zz.", "CTA" if strand == "CT" else "GAT"))
+    return read(bases, f"XM:Z:{letters}", f"XG:Z:{strand}", *tags, **fields)
+
+
+def vcf(*variants):
+    return VCF_HEADER + "".join(
+        f"chr1\t{site + 1}\t.\t{old}\t{new}\t.\t{status}\t.\n" for site, old, new, status in variants
+    )
+
+
+@pytest.fixture
+def calls(mglex, write, rows, tmp_path):
+    """Run on SAM lines, and return (sites, calls) for each row. The rows and notes are kept as attributes."""
+
+    def run(reads, *options):
+        source = write("reads.dat", HEADER + "".join(reads))
+        run.notes = mglex("calls", "--alignments", source, "--output", tmp_path / "calls.tsv", *options)
+        run.rows = rows(tmp_path / "calls.tsv")
+        return [(row["sites"], row["calls"]) for row in run.rows]
+
+    return run
+
+
+@pytest.fixture
+def reference(write):
+    return write("genome.dat", f">chr1 a description\n{GENOME[:9].lower()}\n{GENOME[9:]}\n")
+
+
+@pytest.fixture
+def refuse(refused, tmp_path):
+    return lambda source, *options: refused(
+        "calls", "--alignments", source, "--output", tmp_path / "out", *options
+    )
+
+
+def test_a_row_has_every_column(calls):
+    calls([bismark("..Z...z.", "HP:i:2", name="007", start=100)])
+    assert calls.rows == [
+        {
+            "read": "007",
+            "chrom": "chr1",
+            "start": "102",
+            "end": "107",
+            "haplotype": "2",
+            "sites": "102,106",
+            "calls": "10",
+        }
+    ]
+
+
+def test_overlapping_mates_give_each_site_once_and_none_where_they_disagree(calls):
+    mates = [bismark("Z.z.Z.Z.", flag=99), bismark("Z.z.Z.", flag=147, start=4)]
+    assert calls(mates) == [("0,2,4,8", "1011")]
+
+
+def test_dovetailed_mates_are_one_fragment(calls):
+    mates = [bismark("z.Z.Z.", flag=99, start=4, name="r/1"), bismark("Z.Z.z.", flag=147, name="r/2")]
+    assert calls(mates) == [("0,2,4,6,8", "11011")]
+    assert calls.rows[0]["read"] == "r"
+
+
+def test_a_disagreement_at_the_first_site_moves_the_fragment(calls):
+    reads = [bismark("Z.....Z.", flag=99), bismark("z.", flag=147), bismark("..z.", name="other")]
+    assert calls(reads) == [("2", "0"), ("6", "1")]
+
+
+def test_only_paired_reads_near_each_other_are_joined(calls):
+    assert len(calls([bismark("Z."), bismark("Z.", start=10)])) == 2
+    assert len(calls([bismark("Z.", flag=65), bismark("Z.", flag=129, start=20_000)])) == 2
+    assert len(calls([bismark("Z.", flag=65), bismark("Z.", flag=129, chrom="chrX")])) == 2
+    assert len(calls([bismark("Z.", flag=65, name="*"), bismark("Z.", flag=65, name="*")])) == 2
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("HP:i:1", "NM:i:0", "1"),
+        ("HP:i:1", "HP:i:2", ""),
+        ("HP:Z:2", "HP:A:2", "2"),
+        ("HP:Z:1-1", "HP:i:-1", ""),
+    ],
+)
+def test_haplotypes(calls, first, second, expected):
+    calls([bismark("Z.", first, flag=99), bismark("Z.", second, flag=147, start=4)])
+    assert calls.rows[0]["haplotype"] == expected
+
+
+@pytest.mark.parametrize("flag", [0, 16, 99, 147, 83, 163, 65, 177, 97])
+def test_the_strand_comes_from_tags_and_never_from_flags(calls, reference, flag):
+    reads = [bismark("..Z...z.", flag=flag), bismark("...Z...z", strand="GA", flag=flag, name="b")]
+    for top, bottom in [
+        ("XG:Z:CT", "XG:Z:GA"),
+        ("YD:Z:f", "YD:Z:r"),
+        ("YD:A:f", "YD:A:r"),
+        ("ZS:Z:+-", "ZS:Z:-+"),
+    ]:
+        reads += [
+            read("AACGTTTG", top, flag=flag, name=top),
+            read("AACGTTCA", bottom, flag=flag, name=bottom),
+        ]
+    assert calls(reads, "--reference", reference) == [("2,6", "10")] * 10
+
+
+def test_a_read_of_unknown_strand_is_left_out_and_counted(calls, reference):
+    assert len(calls([read("AACG", "YD:A:u"), read("AACG", "YD:A:f")], "--reference", reference)) == 1
+    assert "1 without methylation or strand tags" in calls.notes
+
+
+def test_indels_clips_and_skips_shift_nothing(calls):
+    assert calls([bismark("Z.Z.Z.z.Z.z.", cigar="3H2S2=2I2X5D2M100N2M", start=10)]) == [
+        ("10,12,19,121", "1010")
+    ]
+
+
+def test_a_bottom_strand_read_may_start_on_the_g(calls):
+    assert calls([bismark("Z.z", strand="GA", start=5), bismark("Z.z", strand="GA")]) == [
+        ("1", "0"),
+        ("4,6", "10"),
+    ]
+
+
+def test_filters(calls):
+    reads = [bismark("Z.", flag=flag, start=flag) for flag in (0, 256, 512, 1024, 2048)]
+    reads += [bismark("Z.", start=5000, mapq=9), bismark("Z.z.", start=6000, qualities="*III")]
+    assert calls(reads) == [("0", "1"), ("6002", "0")]
+    assert "used 2 of 7 alignments" in calls.notes
+    assert (
+        "2 secondary or supplementary; 1 flagged as failed; 1 duplicates; 1 below --min-mapq" in calls.notes
+    )
+    lenient = calls(reads, "--keep-duplicates", "--min-mapq", 9, "--min-base-quality", 9)
+    assert [sites for sites, _ in lenient] == ["0", "1024", "5000", "6000,6002"]
+
+
+@pytest.mark.parametrize(
+    ("flag", "cigar", "options", "expected"),
+    [
+        (0, "8M", ["--trim-start", 3], "4,6"),
+        (16, "8M", ["--trim-start", 3], "0,2,4"),
+        (0, "8M", ["--trim-end", 2], "0,2,4"),
+        (0, "2S6M", ["--trim-start", 3], "2,4"),
+        (0, "2H8M", ["--trim-start", 3], "2,4,6"),
+        (163, "8M", ["--trim-start", 3], "4,6"),
+        (163, "8M", ["--trim-start", 3, "--trim-start-r2", 0, "--trim-end-r2", 2], "0,2,4"),
+        (99, "8M", ["--trim-start-r2", 3], "0,2,4,6"),
+    ],
+)
+def test_trimming_counts_from_the_ends_as_sequenced(calls, flag, cigar, options, expected):
+    assert calls([bismark("Z.Z.Z.Z.", flag=flag, cigar=cigar)], *options)[0][0] == expected
+
+
+def test_every_chromosome_is_kept_in_the_order_of_the_header(calls):
+    calls([bismark("Z.", chrom=chrom) for chrom in ("scaffold_1|a", "7", "chr1", "chrX")])
+    assert [row["chrom"] for row in calls.rows] == ["chr1", "chrX", "7", "scaffold_1|a"]
+
+
+def test_regions_keep_the_calls_inside_them(calls, write):
+    regions = write("regions.dat", "chr1\t6\t7\nchr1\t0\t4\nchr1\t1\t2\nchr9\t0\t9\n")
+    reads = [bismark("Z.Z.Z.z.Z."), bismark("Z.", chrom="chrX"), bismark("Z", strand="GA", start=7)]
+    assert calls(reads, "--regions", regions) == [("0,2,6", "110"), ("6", "1")]
+    assert calls(reads, "--regions", write("none.dat", "")) == []
+
+
+def test_a_variant_of_either_base_masks_a_cpg(calls, write):
+    mask = write(
+        "mask.dat", vcf((0, "C", "T", "PASS"), (5, "G", "A", "."), (8, "C", "T", "q10"), (12, "C", ".", "."))
+    )
+    assert calls([bismark("z...z...z...Z.")], "--mask", mask) == [("8,12", "01")]
+
+
+def test_alleles(calls, write):
+    variants = [(1, "A", "C,G", "."), (3, "TAT", "CAG", "PASS"), (6, "A", "AT", "."), (7, "a", "t", ".")]
+    sites = write("sites.dat", gzip.compress(vcf(*variants).encode()))
+    reads = [
+        read("AAATATAA", "XM:i:0", "XG:i:0"),
+        read("AGACAGAT", start=0, name="b"),
+        read("ATANAAT", cigar="5M1D2M", name="c"),
+    ]
+    assert sorted(calls(reads, "--sites", sites)) == [("1,3,5,7", "0000"), ("1,3,5,7", "1111"), ("7", "1")]
+    assert "3 of 4 records" in calls.notes
+
+
+def test_bisulfite_reads_give_only_alleles_that_conversion_cannot_fake(calls, write):
+    sites = write("sites.dat", vcf((0, "C", "T", "."), (1, "G", "A", "."), (2, "A", "C", ".")))
+    assert calls([read("TAT", "XG:Z:CT")], "--sites", sites) == [("1,2", "11")]
+    assert calls([read("TAC", "YD:Z:r")], "--sites", sites) == [("0,2", "11")]
+
+
+@pytest.mark.parametrize(
+    ("tags", "options", "expected"),
+    [
+        ("MM:Z:C+m?,0,1; ML:B:C,255,0", [], ("0,5", "10")),
+        ("Mm:Z:C+m?,0,1; Ml:B:C,255,0", [], ("0,5", "10")),
+        ("MM:Z:C+m.,0,1; ML:B:C,255,0", ["--unlisted-unknown"], ("0,5,7", "100")),
+        ("MM:Z:C+m,0,1; ML:B:C,255,0", [], ("0,5,7", "100")),
+        ("MM:Z:C+m,0,1; ML:B:C,255,0", ["--unlisted-unknown"], ("0,5", "10")),
+        ("MM:Z:C+m;", [], ("0,5,7", "000")),
+        ("MM:Z:C+m,2", [], ("0,5,7", "010")),
+        ("MM:Z:C+m?,0,0,0,0; ML:B:C,205,255,204,50", [], ("0,7", "10")),
+        ("MM:Z:C+m?,0,1,0; ML:B:C,128,127,200", ["--min-confidence", 0.5], ("0,5,7", "101")),
+        ("MM:Z:A+a?,0;C+27551?,2; ML:B:C,0,255", [], ("5", "1")),
+        ("MM:Z:C+mh?,0,1,0; ML:B:C,250,2,2,250,2,2", [], ("0,7", "10")),
+        ("MM:Z:C+h?,0,1,0;C+m?,0,1,0; ML:B:C,2,250,2,250,2,2", [], ("0,7", "10")),
+        ("MM:Z:C+hm?,0,1; ML:B:C,120,120,250,2", ["--hydroxymethyl", "methylated"], ("0,5", "11")),
+        ("MM:Z:C+mh?,0,1; ML:B:C,250,2,2,250", ["--hydroxymethyl", "unmethylated"], ("0,5", "10")),
+        ("MM:Z:C+m?,0,1;C+21839?,0,1; ML:B:C,2,2,2,250", [], ("0", "0")),
+        ("MM:Z:C+m?,0,1;G-m?,0,0,0; ML:B:C,255,255,255,0,0", [], ("0,7", "10")),
+        ("MM:Z:C+m; MD:Z:6A2", [], ("0,7", "00")),
+    ],
+)
+def test_modification_tags(calls, tags, options, expected):
+    assert calls([read("CGACTCGCG", *tags.split(), qualities="#" * 9)], *options) == [expected]
+
+
+def test_modifications_of_a_reversed_read_count_from_its_own_start(calls):
+    tags = "MM:Z:C+m?,0,1;", "ML:B:C,255,0"
+    assert calls([read("CGACTCGCG", *tags, flag=16, cigar="3M4D6M", start=10)]) == [("10,21", "01")]
+
+
+def test_a_cpg_that_the_genome_lacks_gives_no_call(calls, reference):
+    assert calls([read("CGCGTTCG", "MM:Z:C+m;")], "--reference", reference) == [("2,6", "00")]
+    assert calls([read("CGCGTTCG", "MM:Z:C+m;", cigar="2X6=")]) == [("2,6", "00")]
+
+
+@pytest.mark.parametrize(
+    ("tags", "fields"),
+    [
+        ("MM:Z:C+m,0; ML:B:C,255", {"cigar": "5H4M"}),
+        ("MM:Z:C+m,0; ML:B:C,255 MN:i:9", {}),
+        ("MM:Z:C+m,2; ML:B:C,255", {}),
+        ("MM:Z:C+m,99999999999999999999999; ML:B:C,255", {}),
+        ("MM:Z:C+m,0,0; ML:B:C,255", {}),
+        ("MM:Z:C+m,0; ML:B:C,255,255", {}),
+        ("MM:Z:C+m,0; ML:B:f,0.9", {}),
+        ("MM:Z:C+m,-1; ML:B:C,255", {}),
+        ("MM:Z:C", {}),
+        ("XM:Z:Z.", {}),
+    ],
+)
+def test_tags_that_cannot_be_placed_are_left_out_and_counted(calls, tags, fields):
+    sound = read("CGCG", "MM:Z:C+m,1;", "ML:B:C,255", "MN:i:4", cigar="5H4M", start=100)
+    others = [read("CGCG", "MM:Z:C+m,0;", "ML:B:C,255", flag=flag, cigar="5H4M") for flag in (256, 2048)]
+    assert calls([read("CGCG", *tags.split(), **fields), sound, *others]) == [("100,102", "01")]
+    assert "2 secondary or supplementary; 1 with XM or MM tags that do not fit" in calls.notes
+
+
+def test_extractor_text(mglex, write, rows, reference, tmp_path):
+    lines = [
+        "a/1 + chr1 3 Z",
+        "b - chr1 8 z",
+        "a/2 - chr1 7 z",
+        "b + chr1 4 Z",
+        "b - chr1 15 h",
+        "a/2 + chr1 3 Z",
+    ]
+    title = "Bismark methylation extractor version v0.24.2\n"
+    text = write("text.dat", title + "".join(line.replace(" ", "\t") + "\n" for line in lines) + title)
+    for genome in (reference, write("list.dat", "".join(f"chr1\t{site + 1}\n" for site in CPGS))):
+        mglex("calls", "--alignments", text, "--reference", genome, "--output", tmp_path / "calls.tsv")
+        found = sorted((row["read"], row["sites"], row["calls"]) for row in rows(tmp_path / "calls.tsv"))
+        assert found == [("a", "2,6", "10"), ("b", "2,6", "10")]
+
+
+def test_no_reads_give_a_header(calls, tmp_path):
+    assert calls([]) == []
+    assert (tmp_path / "calls.tsv").read_text() == "read\tchrom\tstart\tend\thaplotype\tsites\tcalls\n"
+
+
+@pytest.fixture
+def tiny_buffers(monkeypatch):
+    monkeypatch.setattr(bgzf, "PIECE_SIZE", 1)
+    monkeypatch.setattr(fragments, "BATCH_BYTES", 1)
+    monkeypatch.setattr(fragments, "RUN_BYTES", 20_000)
+    monkeypatch.setattr(fragments, "CHUNKS_PER_RUN", 5)
+    monkeypatch.setattr(call_sources, "BLOCKS_ON_TRIAL", 3)
+
+
+def rewritten(source, target, arrange, mode="wb", **settings):
+    with (
+        pysam.AlignmentFile(source) as bam,
+        pysam.AlignmentFile(target, mode, template=bam, **settings) as copy,
+    ):
+        for record in arrange(list(bam)):
+            copy.write(record)
+    return target
+
+
+@pytest.mark.usefixtures("tiny_buffers")
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize(
+    "arrange",
+    [
+        list,
+        lambda reads: sorted(reads, key=lambda read: read.query_name),
+        lambda reads: random.Random(1).sample(reads, len(reads)),
+    ],
+)
+def test_the_example_gives_the_same_bytes_in_any_order(mglex, example, tmp_path, arrange, threads):
+    bam = rewritten(example / "methylation.bam", tmp_path / "reads.dat", arrange)
+    mglex("calls", "--alignments", bam, "--output", tmp_path / "calls.tsv", "--threads", threads)
+    assert (tmp_path / "calls.tsv").read_bytes() == (example / "methylation-calls.tsv").read_bytes()
+
+
+def test_an_index_speeds_up_regions_and_changes_nothing(mglex, example, write, tmp_path):
+    bam = write("reads.dat", (example / "methylation.bam").read_bytes())
+    regions = write("regions", "chrX\t700\t701\nchr1\t1000\t1100\nchr1\t1050\t1200\nchr9\t0\t9\n")
+
+    def run():
+        notes = mglex("calls", "--alignments", bam, "--regions", regions, "--output", tmp_path / "calls.tsv")
+        assert len(notes.splitlines()) == 1
+        return "of 5,400 alignments" in notes, (tmp_path / "calls.tsv").read_bytes()
+
+    _, expected = run()
+    pysam.index(str(bam))
+    assert run() == (False, expected)
+    os.utime(f"{bam}.bai", (0, 0))
+    assert run() == (True, expected)
+    write("reads.dat.bai", "damaged")
+    assert run() == (True, expected)
+
+
+def test_cram_without_xm_gives_the_same_bytes(mglex, example, write, tmp_path):
+    def without_xm(reads):
+        for record in reads:
+            record.set_tag("XM", None)
+        return reads
+
+    genome = write("genome.fasta", (example / "methylation-reference.fasta").read_bytes())
+    cram = rewritten(
+        example / "methylation.bam", tmp_path / "reads.dat", without_xm, "wc", reference_filename=str(genome)
+    )
+    mglex("calls", "--alignments", cram, "--reference", genome, "--output", tmp_path / "calls.tsv")
+    assert (tmp_path / "calls.tsv").read_bytes() == (example / "methylation-calls.tsv").read_bytes()
+
+
+@pytest.mark.usefixtures("tiny_buffers")
+def test_disorder_that_shows_late_is_refused(refuse, example, tmp_path):
+    bam = rewritten(example / "methylation.bam", tmp_path / "reads.dat", lambda reads: reads + reads[:9])
+    assert "sorted by position, but they are not" in refuse(bam)
+
+
+def test_reads_that_give_nothing_are_refused(refuse, write):
+    assert "--reference" in refuse(write("a", HEADER + read("AACG", "YD:Z:f")))
+    assert "without methylation or strand tags" in refuse(write("a", HEADER + read("AACG", "XM:i:0")))
+    assert "model for 5mC" in refuse(write("a", HEADER + read("AACG", "MM:Z:A+a,0;", "ML:B:C,9")))
+    assert "hard clipping" in refuse(write("a", HEADER + read("AACG", "MM:Z:C+m;", cigar="9H4M")))
+    assert "--reference" in refuse(write("a", "r\t+\tchr1\t3\tZ\n"))
+
+
+def test_files_of_another_genome_are_refused(refuse, example, write, reference):
+    bam = example / "methylation.bam"
+    shifted = (
+        (example / "methylation-reference.fasta")
+        .read_text()
+        .replace("chr1\n", "chr1\nA")
+        .replace("X\n", "X\nA")
+    )
+    assert "do not fit this file" in refuse(bam, "--reference", write("shifted", shifted))
+    assert "'chr1' has 24 bases here" in refuse(bam, "--reference", reference)
+    assert "no sequence 'chr1'" in refuse(bam, "--reference", write("other", ">1\nACGT\n"))
+    assert "such as '1'" in refuse(bam, "--regions", write("regions", "1\t0\t9\n"))
+    assert "such as '1'" in refuse(bam, "--mask", write("mask", vcf((1, "C", "T", ".")).replace("chr1", "1")))
+    made_up = write("sites", vcf(*((site, "C", "G", ".") for site in range(100, 900))))
+    assert "do not fit this file" in refuse(write("dna", HEADER + read("ACGT" * 250)), "--sites", made_up)
+
+
+def test_damaged_files_are_refused(refuse, example, write, reference):
+    bam, variants = example / "methylation.bam", vcf(*((site, "C", "T", ".") for site in range(20_000)))
+    assert "cut short" in refuse(write("cut", bam.read_bytes()[:50_000]))
+    assert "not a whole VCF" in refuse(bam, "--sites", reference)
+    assert "not a whole VCF" in refuse(bam, "--sites", bam)
+    assert "not a whole VCF" in refuse(bam, "--sites", write("empty", ""))
+    assert "number 3 is damaged" in refuse(bam, "--sites", write("bad", variants.replace("\t3\t", "\tx\t")))
+    assert "cut short" in refuse(bam, "--sites", write("cut", gzip.compress(variants.encode())[:-900]))
+    assert "cut short" in refuse(bam, "--sites", write("cut", variants[:-12]))
+    text = write("text", "r\t+\tchr1\t3\tZ\nr\t+\tchr1\t7\tz\n")
+    assert "line 2: columns 2 and 5" in refuse(text, "--reference", reference)
+
+
+@pytest.mark.parametrize("options", [["--min-confidence", 0.4], ["--trim-end", -1], ["--min-mapq", 256]])
+def test_options_out_of_range(refuse, example, options):
+    assert options[0] in refuse(example / "methylation.bam", *options)
