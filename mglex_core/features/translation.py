@@ -84,11 +84,13 @@ class Translation:
         return residue + direction * (int(breaks.argmax()) + 1)
 
     def _codes(self, codons: Integers) -> Bytes:
-        return _BASE_CODES.take(self._bases[codons[:, None] + np.arange(3)])
+        codes: Bytes = _BASE_CODES[self._bases[codons[:, None] + np.arange(3)]]
+        return codes
 
     def _codon_offsets(self, residues: Integers) -> Integers:
         frames, codons = np.divmod(residues, self._frame_length)
-        return np.where(frames < 3, 3 * codons + frames, 3 * (self._frame_length - 2 - codons) + frames)
+        offsets: Integers = 3 * np.where(frames < 3, codons, self._frame_length - 1 - codons) + frames % 3
+        return offsets
 
 
 def open_frame(residues: Bytes, position: int, reach: int) -> tuple[int, int]:

@@ -6,10 +6,12 @@ import polars as pl
 from mglex_core.errors import StrPath
 from mglex_core.formats.tables import Rows, Table, write_table
 from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_MARKERS, check_limit
+from mglex_core.progress import log
 from mglex_core.records.arrays import Integers
 from mglex_core.records.markers import Markers
 
 _REMEDY = "give a table made by `mglex markers`"
+_OPTIONAL = "profile_start", "profile_end", "set_size"
 
 
 def read_markers(path: StrPath) -> Markers:
@@ -24,13 +26,11 @@ def read_markers(path: StrPath) -> Markers:
     if (unknown := ~strands.is_in(["+", "-"])).any():
         row = unknown.arg_true()[0]
         raise rows.error(row, f"the strand is {strands[row][:40]!r}", "it must be + or -")
-    if table.find("profile_start", "profile_end") is None:
-        parts: Integers = np.ones((2, len(rows)), np.int64)
-    else:
-        parts = _spans(rows, table.require("profile_start", _REMEDY), table.require("profile_end", _REMEDY))
+    first, last, size = (table.find(name, name.replace("_", " ")) for name in _OPTIONAL)
+    parts = np.ones((2, len(rows)), np.int64) if first is None or last is None else _spans(rows, first, last)
     starts, ends = _spans(rows, start, end)
     return Markers(
-        _set_size(rows, table.find("set_size"), names.n_unique()),
+        _set_size(rows, size, names.n_unique()),
         rows.names(contig).to_list(),
         names.to_list(),
         starts,
@@ -65,7 +65,10 @@ def _spans(rows: Rows, start: int, end: int) -> Integers:
 
 def _set_size(rows: Rows, column: int | None, named: int) -> int:
     check_limit(named, MAX_MARKERS, "markers", rows.path)
-    if column is None or not len(rows):
+    if not len(rows):
+        return 0
+    if column is None:
+        log.info(f"{rows.path} has no column set_size, so its {named} markers are taken as the whole set")
         return named
     sizes = rows.integers([column], "set_size", 1, MAX_MARKERS)[:, 0]
     if (differs := sizes != sizes[0]).any() or sizes[0] < named:
