@@ -5,6 +5,7 @@ import lzma
 import numpy as np
 import polars as pl
 import pytest
+from fuzz_tables import run_case
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -62,6 +63,7 @@ def read(path):
 @pytest.fixture(params=[7, 1 << 20], autouse=True)
 def block_size(request, monkeypatch):
     monkeypatch.setattr(text, "BLOCK_SIZE", request.param)
+    return request.param
 
 
 @pytest.mark.parametrize("form", SAVED)
@@ -160,3 +162,8 @@ def test_a_line_break_in_a_cell_makes_no_new_row(tmp_path):
 def test_compressed_output_holds_no_time(tmp_path):
     write_table(tmp_path / "table.gz", pl.DataFrame({"a": [1]}))
     assert (tmp_path / "table.gz").read_bytes()[4:8] == bytes(4)
+
+
+def test_damaged_files_give_a_result_or_a_message(tmp_path, block_size):
+    for seed in range(block_size, block_size + 150):
+        run_case(seed, tmp_path / "input")

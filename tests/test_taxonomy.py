@@ -35,7 +35,11 @@ def hit(query, start, end, score, *more, subject="s"):
     )
 
 
-HITS = hit("007", 1, 900, 1, 562) + hit("NA", 900, 1, 1, 1239) + hit("c", 1, 9, 5, "N/A")
+HITS = (
+    hit("007", 1, 900, 1, 562)
+    + hit("NA", 900, 1, 1, 1239, subject="t")
+    + hit("c", 1, 9, 5, "N/A", subject="u")
+)
 FIELDS = (
     "query acc.ver, subject acc.ver, % identity, alignment length, mismatches, gap opens, q. start, q. end, "
     "s. start, s. end, evalue, bit score, subject tax ids"
@@ -61,6 +65,11 @@ NUMBERED = {
     "blast": (HITS, BOTH),
     "blast with comments": (
         f"# BLASTN 2.12.0+\n# Fields: {FIELDS}\n# 3 hits found\n{HITS}# BLAST processed\n",
+        BOTH,
+    ),
+    "blast that starts with no hits": ("# BLASTN 2.12.0+\n# 0 hits found\n" * 150 + HITS, BOTH),
+    "diamond verbose": (
+        "# DIAMOND v2.1.3.\n# Fields: Query ID, Bit score, Subject Taxonomy IDs\n007\t1\t562\nNA\t1\t1239\n",
         BOTH,
     ),
     "diamond header": ("qseqid\tbitscore\tqlen\tstaxids\n007\t1\t2\t562\nNA\t1\t2\t1239\n", BOTH),
@@ -149,7 +158,11 @@ def test_hits_of_proteins_with_a_table_of_subjects(mglex, write, taxdump, tmp_pa
 
 
 def test_many_references_of_a_taxon_count_once_in_any_row_order(write, taxdump):
-    lines = [hit("c", 1, 900, 1000, 562), hit("c", 1, 800, 500, 2), hit("c", 2000, 2500, 300, 562)]
+    lines = [
+        hit("c", 1, 900, 1000, 562),
+        hit("c", 1, 800, 500, 2, subject="t"),
+        hit("c", 2000, 2500, 300, 562),
+    ]
     lines += [hit("c", 5, 890, 950, 1239, subject=number) for number in range(20)]
     for seed in range(3):
         random.Random(seed).shuffle(lines)
@@ -190,6 +203,7 @@ def test_hit_weights_equal_a_plain_version(drawn):
     ("content", "message"),
     [
         (hit("c", 1, 9, 5), "add `staxids`"),
+        (hit("c", 1, 9, 5, 562) + hit("d", 1, 9, 5, 1239), "add `staxids`"),
         (hit("c", 1, 9, 5, 562, 1239), "add `staxids`"),
         ("C\ta\t562\t50\t0:1\nX\tb\t562\t50\t0:1\n", "line 2: column 1 is 'X'"),
         (" 10.5\t20\t20\tU\t0\tunclassified\n 89.5\t170\t0\tR\t1\troot\n", "Kraken's report"),

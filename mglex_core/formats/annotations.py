@@ -24,22 +24,24 @@ _TAXID_LABELS = ("taxid", "taxonid", "taxonomyid", "ncbitaxid")
 _HIT_FIELDS = {
     "query": _QUERY_LABELS,
     "subject": ("sseqid", "saccver", "sacc", "target", "subjectid", "subjectaccver", "subjectacc"),
-    "taxa": ("staxids", "staxid", "subjecttaxids", "subjecttaxid", "taxid"),
+    "taxa": ("staxids", "staxid", "subjecttaxids", "subjecttaxid", "subjecttaxonomyids", "taxid"),
     "score": ("bitscore", "bits"),
-    "start": ("qstart",),
-    "end": ("qend",),
+    "start": ("qstart", "startofalignmentinquery"),
+    "end": ("qend", "endofalignmentinquery"),
 }
 _STANDARD_HIT = {"query": 0, "subject": 1, "start": 6, "end": 7, "score": 11}
 _TAXA = re.compile(r"\d+(;\d+)*|N/A|")
 _NO_TAXON = r"^(0|1|131567|N/A)$"  # none, the root, and "cellular organisms"
 _ROOT_PATH = r"^1(;131567)?(;|$)"
+_CAT_REMEDY = "give CAT's contig2classification file"
 _LARGEST_E_VALUE = 1e-3  # DIAMOND's default
 
 
 def read_annotations(path: StrPath, subjects: StrPath | None, *, prefer_numbers: bool) -> pl.DataFrame:
     """`prefer_numbers` decides for files that have both the numbers of taxa and their names."""
     table = Table(path)
-    if table.width == 1 and table.sample[-1][0].startswith(("# BLAST", "##gff")):  # comments, but no hits
+    lines = [*table.preamble, *(" ".join(row) for row in table.sample)]
+    if re.match(r"# (T?BLAST|DIAMOND)|##gff", lines[0]) and all(line.startswith("#") for line in lines):
         return _from_rows([])
     columns = _hit_columns(table)
     if columns is not None:
@@ -87,7 +89,7 @@ def _require(rows: Rows, valid: pl.Series, column: int, expected: str) -> None:
 
 
 def _taxon_numbers(rows: Rows, column: int) -> pl.Series:
-    numbers = rows.text(column).str.replace(r"^.*\(taxid (\d+)\)$", "${1}")
+    numbers = rows.text(column).str.replace(r"^.*\(taxid (\d+)\)$", "${1}").str.strip_suffix(".0")
     _require(rows, numbers.str.contains(r"^([0-9]*|NA|N/A)$"), column, "the number of a taxon")
     return numbers.str.replace(_NO_TAXON, "")
 
@@ -131,20 +133,21 @@ def _from_rows(rows: list[tuple[str, str, float]]) -> pl.DataFrame:
 
 
 def _read_cat(table: Table, prefer_numbers: bool) -> pl.DataFrame:
-    lineage, scores = (table.require(name, "give CAT's own output") for name in ("lineage", "lineage scores"))
+    lineage, scores = (table.require(name, _CAT_REMEDY) for name in ("lineage", "lineage scores"))
     ranks = [] if prefer_numbers else _rank_columns(table)
     rows = table.read(width=table.width)
     rows = rows.filter((rows.text(lineage) != "").to_numpy())
     found = []
-    cells = zip(rows.names(0), *(rows.text(column) for column in (lineage, scores, *ranks)), strict=True)
+    contigs = rows.names(table.require("contig", _CAT_REMEDY))
+    cells = zip(contigs, *(rows.text(column) for column in (lineage, scores, *ranks)), strict=True)
     for row, (contig, path, support, *named) in enumerate(cells):
         try:
             pairs = list(zip(path.split(";"), support.split(";"), strict=True))
             if ranks:
-                pairs = [cell.rsplit(": ", 1) for cell in named if ": " in cell]
+                pairs = [cell.rpartition(":")[::2] for cell in named if ":" in cell]
             totals = [float(total.replace(",", ".")) for _, total in pairs]
         except ValueError:
-            raise rows.error(row, "the scores do not fit the lineage", "give CAT's own output") from None
+            raise rows.error(row, "the scores do not fit the lineage", _CAT_REMEDY) from None
         taxa = [taxon.rstrip("*") for taxon, _ in pairs]  # a star marks a taxon with one reference only
         found += _own_weights(contig, [";".join(taxa[: end + 1]) for end in range(len(taxa))], totals)
     return _from_rows(found).with_columns(pl.col("label").str.replace(_ROOT_PATH, ""))
@@ -192,7 +195,7 @@ def _read_named_columns(table: Table, key_labels: tuple[str, ...] = _QUERY_LABEL
 
 def _read_unnamed_columns(table: Table) -> pl.DataFrame:
     """Contig, taxon and perhaps a weight: also BlobTools' hits, and DIAMOND's `--outfmt 102`."""
-    rows = table.read(header=False, width=4)
+    rows = table.read(header=False, width=3)
     has_numbers = rows.text(1).str.contains(f"^({_TAXA.pattern})$").all()
     if table.width > 3 and not has_numbers:
         raise table.error(f"the table has {table.width} columns and no header", "name 'contig' and 'lineage'")
@@ -203,8 +206,7 @@ def _read_unnamed_columns(table: Table) -> pl.DataFrame:
     if not has_numbers:
         return _frame(rows.names(0), rows.text(1), weights)
     if np.median(weights) <= _LARGEST_E_VALUE:
-        lineages = rows.text(3)  # from `--include-lineage`
-        return _frame(rows.names(0), lineages.zip_with(lineages != "", _taxon_numbers(rows, 1)))
+        return _frame(rows.names(0), _taxon_numbers(rows, 1))
     return _one_taxon_a_row(_frame(rows.names(0), rows.text(1), weights))
 
 
@@ -222,10 +224,11 @@ def _hit_columns(table: Table) -> dict[str, int] | None:
     row = table.first_row
     if len(row) < 12 or not all(map(is_number, row[2:12])):
         return None
-    # Only a lone 13th column is taken for taxa: `qlen` and `slen` would look the same.
-    is_alone = all(len(row) <= 13 or not is_number(row[13]) for row in table.sample)
-    has_taxa = is_alone and all(_TAXA.fullmatch(row[12]) for row in table.sample if len(row) > 12)
-    return _STANDARD_HIT | {"taxa": 12} if has_taxa else _STANDARD_HIT
+    # Columns such as `qlen` look like taxa. Take only a lone 13th column that is the same for each subject.
+    longer = [row for row in table.sample if len(row) > 12]
+    is_alone = all(_TAXA.fullmatch(row[12]) and not any(map(is_number, row[13:])) for row in longer)
+    fits_subjects = len({(row[1], row[12]) for row in longer}) == len({row[1] for row in longer})
+    return _STANDARD_HIT | {"taxa": 12} if is_alone and fits_subjects else _STANDARD_HIT
 
 
 def _read_hits(table: Table, columns: dict[str, int], subjects: StrPath | None) -> pl.DataFrame:
@@ -248,6 +251,8 @@ def _read_hits(table: Table, columns: dict[str, int], subjects: StrPath | None) 
         return _with_subject_taxa(hits, subjects)
     if len(hits) and (hits["label"] == "").all():
         raise table.error("the alignments name no taxa", remedy)
+    if "header" not in columns:
+        log.info(f"{table.path}: took column {label + 1} for `staxids`")
     return _one_taxon_a_row(hits)
 
 

@@ -1,11 +1,11 @@
 """FASTA files of nucleotide sequences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from mglex_core.errors import InputError, StrPath
-from mglex_core.formats.text import first_character, read_byte_blocks
+from mglex_core.formats.text import first_character, open_output, read_byte_blocks
 from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_CONTIGS, check_limit
 from mglex_core.records.arrays import Integers
 from mglex_core.records.contigs import Sequences
@@ -53,6 +53,13 @@ def read_lengths(path: StrPath) -> tuple[list[str], Integers]:
         names += batch.names
         lengths.append(batch.lengths.astype(np.int64))
     return names, np.concatenate(lengths)
+
+
+def write_fasta(path: StrPath, records: Iterable[tuple[str, bytes]]) -> None:
+    """Headers and bases, each on one line."""
+    with open_output(path) as handle:
+        for header, bases in records:
+            handle.write(b">%b\n%b\n" % (header.encode(), bases))
 
 
 def _whole_records(path: StrPath) -> Iterator[list[bytes]]:

@@ -9,8 +9,9 @@ from mglex_core.errors import StrPath
 from mglex_core.formats.tables import write_table
 
 _COLUMNS = {
-    "scores": "mse mpc ari purity completeness near_complete medium bins genomes binned accuracy purity_weighted "
-    "completeness_weighted binned_contigs ari_contigs misplaced ece ece_short ece_long best_beta best_mse",
+    "scores": "mse mpc ari purity completeness near_complete medium bins genomes binned accuracy "
+    "purity_weighted completeness_weighted binned_contigs ari_contigs misplaced "
+    "ece ece_short ece_long best_beta best_mse",
     "per_bin": "bin genome bases purity completeness matched_genome",
     "calibration": "lengths low high contigs probability right ece",
     "beta_scan": "beta mse mpc ece ece_short ece_long",

@@ -10,7 +10,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -106,7 +105,7 @@ class Table:
 
     def __init__(self, path: StrPath) -> None:
         self.path = path
-        head = list(islice(_filled_lines(path), _SAMPLE_LINES))
+        head = _first_lines(path)
         if not head:
             raise InputError("the file is empty", "check the step that made it", path)
         self._separator = _find_separator([line for _, line in head])
@@ -244,13 +243,19 @@ def _quoted(cells: pl.Expr) -> pl.Expr:
     return pl.when(cells.str.contains('^"|\t')).then(quoted).otherwise(cells)
 
 
-def _filled_lines(path: StrPath) -> Iterator[tuple[int, str]]:
-    number = 0
-    for block in read_blocks(path, MAX_LINE_LENGTH):
-        for match in re.finditer(r"(.*)\n", block):
-            number += 1
-            if match[1].strip():
-                yield number, match[1]
+def _first_lines(path: StrPath) -> list[tuple[int, str]]:
+    """Enough numbered lines to judge a table by, however many comments come before them."""
+    lines = (
+        match[1] for block in read_blocks(path, MAX_LINE_LENGTH) for match in re.finditer(r"(.*)\n", block)
+    )
+    head, wanted = [], _SAMPLE_LINES
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            head.append((number, line))
+            wanted -= not line.startswith(("# ", "##"))
+            if not wanted:
+                break
+    return head
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -17,7 +17,7 @@ from mglex_core.errors import InputError, StrPath
 from mglex_core.limits import check_limit
 
 BLOCK_SIZE = 1 << 23
-DAMAGED_COMPRESSION = (EOFError, OSError, IsalError, lzma.LZMAError, zlib.error)
+DAMAGED_COMPRESSION: tuple[type[Exception], ...] = (EOFError, OSError, IsalError, lzma.LZMAError, zlib.error)
 
 
 @contextmanager
