@@ -7,12 +7,14 @@ import numpy as np
 from mglex_core.api._composition import count_fasta
 from mglex_core.errors import InputError, StrPath, UsageError
 from mglex_core.features.composition import DEFAULT_KMER, join_compositions
+from mglex_core.formats.bins import BinSource, read_bins
 from mglex_core.formats.composition import read_composition
 from mglex_core.formats.coverage import read_coverage
 from mglex_core.formats.taxonomy import read_taxonomy
 from mglex_core.model.aggregate import Model
 from mglex_core.progress import log
 from mglex_core.records.arrays import positions
+from mglex_core.records.bins import UNBINNED, Bins
 from mglex_core.records.coverage import Coverage, lengths_differ
 from mglex_core.records.evidence import Evidence
 
@@ -76,6 +78,19 @@ def with_coverage(evidence: Evidence, coverage: Coverage, path: StrPath) -> Evid
     depth = coverage.depth[rows]
     depth[~is_listed] = np.nan
     return replace(evidence, depth=depth, samples=coverage.samples)
+
+
+def load_bins(source: BinSource, evidence: Evidence) -> tuple[Bins, Evidence]:
+    """A binning, and evidence that lists its contigs, allowing for those that an input rightly leaves out."""
+    if evidence.counts is None and evidence.depth is None:  # a taxonomy lacks those it knows nothing of
+        bins = read_bins(source)
+        names = list(dict.fromkeys([*bins.contigs, *evidence.names]))
+        return bins, replace(evidence, names=names, lengths=np.zeros(len(names), np.int64))
+    bins = read_bins(source, evidence.names)
+    if evidence.counts is None:  # a depth table may lack short contigs, which no bin holds
+        is_listed = positions(bins.contigs, evidence.names) >= 0
+        bins = bins.take(np.flatnonzero(is_listed | (positions(bins.bins, [UNBINNED]) < 0)))
+    return bins, evidence
 
 
 def for_training(evidence: Evidence) -> Evidence:

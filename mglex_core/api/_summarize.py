@@ -3,19 +3,21 @@ from pathlib import Path
 
 import numpy as np
 
-from mglex_core.api._evidence import load_evidence
+from mglex_core.api._evidence import load_bins, load_evidence
 from mglex_core.api._run import tool_run
 from mglex_core.binning.quality import bin_quality
 from mglex_core.errors import InputError, StrPath
 from mglex_core.evaluation.summary import summarize_bins
-from mglex_core.formats.bins import BinSource, bin_paths, check_assembly, read_bins
+from mglex_core.formats.bins import BinSource, bin_paths, check_assembly
 from mglex_core.formats.markers import read_markers
 from mglex_core.formats.summary import write_summary_table
-from mglex_core.limits import MAX_BINS, check_limit
+from mglex_core.limits import MAX_BINS, MAX_COMPARED_BINS, check_limit
+from mglex_core.model.aggregate import Model
+from mglex_core.model.neighbours import nearest_bins
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.progress import log
 from mglex_core.records.arrays import positions
-from mglex_core.records.bins import UNBINNED, Bins
+from mglex_core.records.bins import Bins
 from mglex_core.records.evidence import Evidence
 from mglex_core.records.markers import Markers
 from mglex_core.records.summary import Summary
@@ -44,13 +46,8 @@ def summarize(
             contigs=contigs, composition=composition, coverage=coverage, taxonomy=taxonomy, threads=threads
         )
         lists_assembly = evidence.counts is not None or evidence.depth is not None
-        binning = read_bins(bins, evidence.names if lists_assembly else None).hard()
-        if not lists_assembly:  # a taxonomy leaves out the contigs that it knows nothing of
-            names = list(dict.fromkeys([*binning.contigs, *evidence.names]))
-            evidence = replace(evidence, names=names, lengths=np.zeros(len(names), np.int64))
-        elif evidence.counts is None:  # a depth table may leave out short contigs, which no bin holds
-            listed = positions(binning.contigs, evidence.names) >= 0
-            binning = binning.take(np.flatnonzero(listed | (positions(binning.bins, [UNBINNED]) < 0)))
+        binning, evidence = load_bins(bins, evidence)
+        binning = binning.hard()
         places = check_assembly(binning, evidence.names, evidence.lengths, bins)
         if binning.lengths is not None and not evidence.lengths.any():
             evidence.lengths[places] = binning.lengths
@@ -62,8 +59,13 @@ def summarize(
     log.info(f"described {len(summary.names):,} bins")
 
 
-def write_summary(folder: Path, evidence: Evidence, bins: Bins, markers: Markers | None = None) -> Summary:
-    """The files of `summarize`, for bins with at most one row for each contig of the evidence."""
+def write_summary(
+    folder: Path, evidence: Evidence, bins: Bins, markers: Markers | None = None, model: Model | None = None
+) -> Summary:
+    """The files of `summarize`, for bins with at most one row for each contig of the evidence.
+
+    The nearest bins are found with `model`, which has these bins by name, or else with a quick fit to them.
+    """
     from mglex_core.report.bins import write_bin_report
 
     summary, placements = summarize_bins(evidence, bins)
@@ -72,6 +74,11 @@ def write_summary(folder: Path, evidence: Evidence, bins: Bins, markers: Markers
         gene_bins = np.append(placements.bins, -1)[positions(markers.contigs, evidence.names)]
         quality = bin_quality(markers, gene_bins, len(summary.names))
         summary = replace(summary, completeness=quality.completeness, contamination=quality.contamination)
+    if len(summary.names) <= MAX_COMPARED_BINS:
+        nearest, similarity = nearest_bins(evidence, placements.bins, summary.names, model)
+        summary = replace(summary, nearest=nearest, similarity=similarity)
+    else:
+        log.info(f"the nearest bins are left out, since there are over {MAX_COMPARED_BINS:,} bins")
     write_summary_table(folder / "summary.tsv", summary, evidence.samples)
     write_bin_report(folder / "report.pdf", evidence, placements, summary)
     return summary

@@ -1,4 +1,4 @@
-"""The long tables of `classify` and `posterior`."""
+"""The long tables of `classify`, `posterior` and `enrich`."""
 
 from collections.abc import Iterable, Iterator
 
@@ -40,6 +40,10 @@ def write_posterior(path: StrPath, table: Likelihoods, probabilities: Floats) ->
     write_table(path, frames(), decimals=DECIMALS)
 
 
+def write_p_values(path: StrPath, table: Likelihoods, rows: Integers) -> None:
+    write_table(path, _named_rows(table, rows).with_columns(p_value=table.p_values[rows]), decimals=DECIMALS)
+
+
 def read_likelihoods(path: StrPath) -> Likelihoods:
     """Rows may come in any order, and tables may have been joined end to end, headers and all."""
     table = Table(path)
@@ -49,8 +53,7 @@ def read_likelihoods(path: StrPath) -> Likelihoods:
     bin_names: dict[str, int] = {}
     contigs, bins, scores, p_values, lengths = [], [], [], [], []
     is_pruned = False
-    for block in table.blocks():
-        rows = block.filter((block.text(score) != table.first_row[score]).to_numpy())
+    for rows in table.blocks():
         if (no_bin := rows.text(bin_column) == "").any():
             raise rows.error(no_bin.arg_true()[0], "the bin is empty", _REMEDY)
         known = len(names)

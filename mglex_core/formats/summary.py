@@ -22,6 +22,8 @@ def write_summary_table(path: StrPath, summary: Summary, samples: Sequence[str])
         "completeness": summary.completeness,
         "contamination": summary.contamination,
         "lineage": lineages,
+        "nearest_bin": summary.nearest,
+        "nearest_similarity": summary.similarity,
     }
     if summary.depth is not None:
         columns |= {f"depth_{name}": depth for name, depth in zip(samples, summary.depth.T, strict=True)}

@@ -23,10 +23,12 @@ def model_features(model: Model, evidence: Evidence) -> list[Features | None]:
     return [part.features(evidence) if part.source in evidence.sources else None for part in model.submodels]
 
 
-def score_rows(model: Model, features: list[Features | None], rows: slice | Integers) -> list[Score | None]:
+def score_rows(
+    model: Model, features: list[Features | None], rows: slice | Integers, *, with_misfit: bool = True
+) -> list[Score | None]:
     # Double precision: in single, the last digit written would depend on a contig's place in its block.
     return [
-        None if values is None else part.score(values[rows].astype(np.float64), with_misfit=True)
+        None if values is None else part.score(values[rows].astype(np.float64), with_misfit=with_misfit)
         for part, values in zip(model.submodels, features, strict=True)
     ]
 

@@ -7,6 +7,13 @@ from mglex_core.records.arrays import Floats
 from mglex_core.records.evidence import Evidence
 
 Source = Literal["composition", "coverage", "taxonomy"]
+# What users choose from, with the evidence that each needs.
+SUBMODELS: dict[str, Source] = {
+    "absolute": "coverage",
+    "relative": "coverage",
+    "composition": "composition",
+    "taxonomy": "taxonomy",
+}
 # A matrix, dense or sparse, with a row for each contig.
 Features = Any
 

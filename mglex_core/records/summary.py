@@ -20,6 +20,8 @@ class Summary:
     lineages: list[Lineage] | None
     completeness: Floats | None = None
     contamination: Floats | None = None
+    nearest: list[str] | None = None  # the most similar other bin; empty text if there is none
+    similarity: Floats | None = None  # to that bin
 
 
 @dataclass(frozen=True)

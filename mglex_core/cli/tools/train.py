@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 
 from mglex_core.cli.options import add_evidence_options
 from mglex_core.model.aggregate import METHODS
+from mglex_core.model.submodel import SUBMODELS
 
 DESCRIPTION = """Fit a model to known bins. A few contigs of each are enough. Give the whole
 assembly as evidence: the contigs without a bin show how much of it is in none of them."""
@@ -18,3 +19,10 @@ def add_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--output", metavar="JSON", help="the model")
     parser.add_argument("--method", choices=METHODS, help="our own formulas, or the published ones")
+    parser.add_argument(
+        "--submodels",
+        nargs="+",
+        choices=list(SUBMODELS),
+        metavar="NAME",
+        help=f"any of {', '.join(SUBMODELS)} (default: all that the evidence allows)",
+    )

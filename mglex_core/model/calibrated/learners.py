@@ -7,9 +7,11 @@ from functools import partial
 import numpy as np
 
 from mglex_core.features.signature import fit_projection
+from mglex_core.features.taxa import Taxa
 from mglex_core.model.calibrated.absolute import AbsoluteModel
 from mglex_core.model.calibrated.composition import CompositionModel
 from mglex_core.model.calibrated.relative import RelativeModel
+from mglex_core.model.calibrated.taxonomy import TaxonomyModel
 from mglex_core.model.submodel import Features, Submodel
 from mglex_core.records.arrays import Integers
 from mglex_core.records.evidence import Evidence
@@ -38,6 +40,11 @@ def make_learners(evidence: Evidence, order: Integers, kinds: Sequence[str] = ()
         learners.append(Learner(AbsoluteModel.kind, AbsoluteModel.features(evidence), AbsoluteModel.fit, 1.0))
     if len(evidence.samples) > 1:
         learners.append(Learner(RelativeModel.kind, RelativeModel.features(evidence), RelativeModel.fit, 1.0))
+    if evidence.taxonomy is not None:
+        taxa = Taxa.of(evidence)
+        shares = TaxonomyModel.shares(taxa, evidence)
+        fit = partial(TaxonomyModel.fit, taxa, TaxonomyModel.background(taxa, shares, order))
+        learners.append(Learner(TaxonomyModel.kind, shares, fit, 1.0))
     return [learner for learner in learners if not kinds or learner.kind in kinds]
 
 

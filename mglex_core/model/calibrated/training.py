@@ -6,6 +6,7 @@ import numpy as np
 
 from mglex_core.model.aggregate import Model, block_rows, softmax
 from mglex_core.model.calibrated.learners import Learner
+from mglex_core.model.folds import deal_folds
 from mglex_core.model.prior import fit_prior, log_prior
 from mglex_core.model.significance import HeldOutMisfits
 from mglex_core.parallel import slices
@@ -32,19 +33,28 @@ def train_calibrated(
 ) -> Model:
     """Weights are fitted only if the labels are known: a model's own labels would flatter it."""
     lengths = evidence.assumed_lengths
-    weights = np.array([learner.usual_weight for learner in learners])
-    held_rows, rivals, misfits = _hold_out(learners, weights, members, lengths)
+    model = train_roughly(evidence, learners, members, bins)
+    held_rows, rivals, misfits = _hold_out(learners, model.weights, members, lengths)
     by_length = np.argsort(lengths[held_rows], kind="stable")
+    return replace(
+        model,
+        weights=_fit_weights(rivals, model.weights) if labels_are_known else model.weights,
+        significance=HeldOutMisfits(lengths[held_rows][by_length].astype(float), misfits[by_length].round(3)),
+    )
+
+
+def train_roughly(evidence: Evidence, learners: list[Learner], members: Membership, bins: list[str]) -> Model:
+    """Without holding contigs out: the usual weights, and p-values from theory alone."""
     return Model(
         "calibrated",
         bins,
         evidence.samples if any(learner.kind in ("absolute", "relative") for learner in learners) else [],
         evidence.kmer,
         [learner.fit(learner.features, members) for learner in learners],
-        _fit_weights(rivals, weights) if labels_are_known else weights,
-        fit_prior(lengths, members),
+        np.array([learner.usual_weight for learner in learners]),
+        fit_prior(evidence.assumed_lengths, members),
         USUAL_UNBINNED_PRIOR,
-        HeldOutMisfits(lengths[held_rows][by_length].astype(float), misfits[by_length].round(3)),
+        HeldOutMisfits(np.zeros(0), np.zeros((0, len(learners)))),
     )
 
 
@@ -71,7 +81,7 @@ def _hold_out(
     Returns their rows; their scores as (contigs, own bin and its rivals, submodels and prior); and their
     misfits in their own bin as (contigs, submodels).
     """
-    folds = _folds(members)
+    folds = deal_folds(members, _FOLDS)
     width = min(_RIVALS, members.bin_count)
     found: list[tuple[Integers, Floats, Floats]] = []
     found.append(
@@ -100,14 +110,6 @@ def _hold_out(
             found.append((rows, rivals, np.column_stack(misfits)))
     rows, rivals, own_misfits = (np.concatenate(column) for column in zip(*found, strict=True))
     return rows, rivals, own_misfits
-
-
-def _folds(members: Membership) -> Integers:
-    """Deal the contigs out bin by bin. All rows of a contig with several bins go to one fold."""
-    folds = np.zeros(members.rows.max(initial=0) + 1, np.int64)
-    order = np.lexsort((members.bins, members.shares > 0.5))
-    folds[members.rows[order]] = np.arange(len(order)) % _FOLDS
-    return folds[members.rows]
 
 
 def _fit_weights(rivals: Floats, usual: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""The submodels of the MGLEX paper. Equation numbers are those of its supplement."""
