@@ -30,12 +30,8 @@ CASES = [
     *((read_taxonomy, content) for content, _ in (test_taxonomy.NUMBERED | test_taxonomy.NAMED).values()),
     *[(read_lengths, ">a b\nACGT\nac\n>c\nNN\n"), (read_composition, COUNTS)] * 8,
 ]
-PIECES = [bytes([byte]) for byte in b'\t\n\r ,;"#@>:-.0\x00\x1f\xff'] + [
-    b"",
-    b"nan",
-    b"9" * 25,
-    "\ufeff²".encode(),
-]
+PIECES = [bytes([byte]) for byte in b'\t\n\r ,;"#@>:-.0\x00\x1f\xff']
+PIECES += [b"", b"nan", b"9" * 25, "\ufeff²".encode()]
 
 
 def damage(content, draw):

@@ -1,15 +1,17 @@
 import inspect
 import os
 import pty
+import re
 import shlex
 import subprocess
 import sys
 import termios
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
-from mglex_core import __version__, api
+from mglex_core import __version__, api, limits
 from mglex_core.cli.main import main
 from mglex_core.cli.parser import TOOLS, make_tool_parser
 
@@ -44,6 +46,12 @@ def test_help_and_version(capfd, arguments, expected):
     with pytest.raises(SystemExit, match="0"):
         main(arguments)
     assert expected in capfd.readouterr().out
+
+
+def test_the_docs_state_every_limit():
+    table = (Path(__file__).parents[1] / "docs/formats.md").read_text().partition("## Limits")[2]
+    figures = [f"{value:,}" for name, value in vars(limits).items() if name.startswith("MAX_")]
+    assert sorted(re.findall(r"\| ([\d,]+) \|", table)) == sorted(figures)
 
 
 def test_exit_status(composition):
