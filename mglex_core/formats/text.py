@@ -17,7 +17,8 @@ from mglex_core.errors import InputError, StrPath
 from mglex_core.limits import check_limit
 
 BLOCK_SIZE = 1 << 23
-DAMAGED_COMPRESSION: tuple[type[Exception], ...] = (EOFError, OSError, IsalError, lzma.LZMAError, zlib.error)
+_ISAL_ERROR = cast(type[Exception], IsalError)  # its stub declares an instance
+DAMAGED_COMPRESSION = (EOFError, OSError, _ISAL_ERROR, lzma.LZMAError, zlib.error)
 
 
 @contextmanager
