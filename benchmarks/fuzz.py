@@ -259,7 +259,7 @@ def binning_target():
 
 
 def read_segments(path):
-    for rows, window in segments.SegmentTables([path]).batches():
+    for rows, window in segments.read_segment_rows([path]):
         segments.parse_segments(rows, window)
 
 

@@ -88,7 +88,8 @@ class DepthTally:
         return bool(self._counts[_DAMAGED])
 
     def depth(self) -> Floats:
-        return self._contigs[:, 3] / np.maximum(self._widths, 1)
+        means: Floats = self._contigs[:, 3] / np.maximum(self._widths, 1)
+        return means
 
     def variance(self) -> Floats:
         variances = np.zeros(len(self._probes))

@@ -52,6 +52,8 @@ class Alignments:
         It runs on the thread that inflated the block, while the block is in that core's cache. A thread waits
         for its predecessor only to learn where its own first record starts.
         """
+        last_cut: Future[Bytes] = Future()
+        last_cut.set_result(np.frombuffer(self._buffer, np.uint8)[self._place :])
 
         def work(job: tuple[Piece, Future[Bytes], Future[Bytes]]) -> Result:
             piece, cut_before, cut_after = job
@@ -70,8 +72,6 @@ class Alignments:
                 cut_before, last_cut = last_cut, Future()
                 yield piece, cut_before, last_cut
 
-        last_cut: Future[Bytes] = Future()
-        last_cut.set_result(np.frombuffer(self._buffer, np.uint8)[self._place :])
         yield from ordered_map(work, jobs(), self._threads)
         if len(last_cut.result()):
             raise cut_short(self.path)

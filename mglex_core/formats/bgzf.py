@@ -51,7 +51,7 @@ def read_pieces(stream: IO[bytes], path: StrPath) -> Iterator[Piece]:
 def inflate(piece: Piece, target: Bytes, path: StrPath) -> None:
     """Fill `target`, in one call that checks the CRCs and releases the interpreter lock."""
     try:
-        with igzip.IGzipFile(fileobj=io.BytesIO(piece.compressed)) as members:
+        with igzip.IGzipFile(fileobj=io.BytesIO(piece.compressed)) as members:  # type: ignore[no-untyped-call]
             if members.readinto(target.data) != piece.size or members.read(1):
                 raise _damaged(path)
     except DAMAGED_COMPRESSION as error:

@@ -38,7 +38,7 @@ def read_coverage(path: StrPath, contigs: Sequence[str] = ()) -> Coverage:
     listed = table.coverage
     if not table.omits_zeros or listed.lengths is None:
         return listed
-    omitted = [contigs[row] for row in np.flatnonzero(positions(contigs, listed.names) < 0)]
+    omitted = [contigs[row] for row in np.flatnonzero(positions(contigs, listed.names) < 0).tolist()]
     if listed.names and len(omitted) == len(contigs):  # another assembly, which the caller will refuse
         return listed
     extra = (0, len(omitted))
