@@ -6,9 +6,6 @@ the others are unmethylated. `truth.bed`, beside the BAM file, lists the bipolar
 """
 
 import struct
-import sys
-
-sys.modules.setdefault("coverage", None)  # numba would take coverage.py, beside this file, for the library
 
 import numba
 import numpy as np

@@ -10,7 +10,6 @@ import pytest
 
 from mglex_core.formats import bgzf, call_sources, fragments
 
-
 GENOME = "AACGTTCGAACGTTCATACGTTAA"
 CPGS = [match.start() for match in re.finditer("CG", GENOME)]
 HEADER = "".join(f"@SQ\tSN:{name}\tLN:50000\n" for name in ("chr1", "chrX", "7", "scaffold_1|a"))

@@ -94,7 +94,7 @@ def test_a_bad_row_is_named(copied, sites, calls, message):
     "content",
     [
         "1\t5\t9\tfirst one\t0\t+\nchrX\t0\t3\t.\t0\t-\n",
-        'browser position chr1:1-9\ntrack name=a description="b c"\n1\t5\t9\tfirst one\ntrack name=d\nchrX\t0\t3\n',
+        'browser hide all\ntrack description="b c"\n1\t5\t9\tfirst one\ntrack name=d\nchrX\t0\t3\n',
         "# made by hand\n#chrom\tstart\tend\tname\n1\t5\t9\tfirst one\n# a comment\nchrX\t0\t3\t\n",
         "Name,Chr,Start,End\r\nfirst one,1,5,9\r\n\r\n,chrX,0,3\r\n",
         'track name=a color=1 visibility=2\n1 5 9 "first one"\nchrX 0 3\n',

@@ -64,9 +64,9 @@ def _records(path: StrPath) -> Iterator[tuple[str, int, tuple[str, ...], list[st
             raise
         if count is None:
             problem = "this is not a whole VCF or BCF file"
-            remedy = "it must start with '##fileformat=VCF', and have a '#CHROM' line with tabs"
+            remedy = "it must start with '##fileformat=VCF', and have a '#CHROM' line with tabs and no spaces"
             raise InputError(problem, remedy, path) from error
-        problem = f"variant number {count + 1:,} is damaged or cut short"
-        raise InputError(problem, "repeat the step that made the file", path) from error
+        problem = f"variant number {count + 1:,} is damaged, cut short or an empty line"
+        raise InputError(problem, "mend or remove it, or copy the file again", path) from error
     finally:
         pysam.set_verbosity(verbosity)
