@@ -259,6 +259,7 @@ def test_segment_tables_as_people_save_them(bipolar, write):
     for saved in (
         "\ufeffID,Counts\r\n007,1111:5; 0000:6;0000:2;0101:0\r\n\r\nNA,0100:3;0000:9\r\n",
         "007,0000:8;1111:5;\nNA,0000:9;0100:3;\n",
+        "patterns\tsegment\n0000:8;1111:5;\t007\n0000:9;0100:3;\tNA\n",
         'name;patterns\n007;"0000:8;1111:5;"\nname;patterns\nNA;"0000:9;0100:3;"\n',
     ):
         assert bipolar("--segments", write("saved", saved)) == plain

@@ -1,5 +1,6 @@
 """A matrix of reads by sites, and a table of priors for sites."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -13,11 +14,9 @@ from mglex_core.records.calls import NO_HAPLOTYPE
 from mglex_core.records.pieces import offsets_of
 from mglex_core.records.reads import PRIOR_RANGE, RegionReads, SitePriors
 
-_MISSING = 2
-_STATES = (
-    dict.fromkeys(("0", "0.0", "0,0", "0.00", "0,00", "false"), 0)
-    | dict.fromkeys(("1", "1.0", "1,0", "1.00", "1,00", "true"), 1)
-    | dict.fromkeys(("", ".", "-", "?", "na", "n/a", "#n/a", "nan", "null"), _MISSING)
+_MISSING, _INVALID = 2, -1
+_WORDS = {"false": 0, "true": 1} | dict.fromkeys(
+    ("", ".", "-", "?", "na", "n/a", "#n/a", "nan", "null"), _MISSING
 )
 
 
@@ -27,7 +26,7 @@ def read_matrix(path: StrPath) -> list[RegionReads]:
     sites = table.first_row[1:]
     if not sites:
         raise table.error("there is only one column", "give a column of read names, then one for each site")
-    if table.labels[0] not in ("read", "") and all(site.casefold() in _STATES for site in sites):
+    if table.labels[0] not in ("read", "") and all(_state(site) != _INVALID for site in sites):
         raise table.error("the table has no header", "add a first row with `read` and a name for each site")
     check_limit(len(sites), MAX_SITES_PER_REGION, "sites", path, table.first_line)
     site, uses = Counter(sites).most_common(1)[0]
@@ -55,12 +54,18 @@ def read_matrix(path: StrPath) -> list[RegionReads]:
     )
 
 
+def _state(text: str) -> int:
+    text = text.strip().casefold()
+    number = re.fullmatch(r"([01])([.,]0{1,2}|\.0+)?(e[-+]?0+)?", text)
+    return int(number[1]) if number else _WORDS.get(text, _INVALID)
+
+
 def _states(rows: Rows, sites: int) -> Integers:
     texts = pl.concat(rows.cells.get_columns()[1 : sites + 1], rechunk=True)
-    spellings = {text: _STATES.get(text.strip().casefold(), -1) for text in texts.unique()}
+    spellings = {text: _state(text) for text in texts.unique()}
     states = texts.replace_strict(spellings, return_dtype=pl.Int8).to_numpy().reshape(sites, len(rows)).T
-    if (states < 0).any():
-        row, site = np.argwhere(states < 0)[0].tolist()
+    if (states == _INVALID).any():
+        row, site = np.argwhere(states == _INVALID)[0].tolist()
         problem = f"the call in column {site + 2} is {rows.cells.item(row, site + 1)[:40]!r}"
         raise rows.error(row, problem, "it must be 0, 1 or empty")
     return states

@@ -47,13 +47,15 @@ def _rows(path: StrPath) -> Iterator[Rows]:
     if any(re.search(_CUT_AT_SEMICOLON, "\t".join(row[:3])) for row in table.sample):
         raise table.error("semicolons part both the patterns and the columns", "save it with tabs")
     has_header = not re.match(r"\d|.*:", table.first_row[1])
-    phased = [table.find(name) if has_header else None for name in HAPLOTYPE_COLUMNS]
-    columns = [0, 1, *(table.width if column is None else column for column in phased)]
+    phased = [table.find(label) if has_header else None for label in HAPLOTYPE_COLUMNS]
+    name, patterns = table.find("segment"), table.find("patterns")
+    first = [0, 1] if name is None or patterns is None else [name, patterns]
+    columns = [*first, *(table.width if column is None else column for column in phased)]
     for rows in table.blocks(header=has_header):
         cells = rows.cells.select(pl.nth(column).alias(str(place)) for place, column in enumerate(columns))
         rows = Rows(path, cells, rows.lines)
         if has_header:  # tables joined end to end repeat it
-            rows = rows.filter((rows.text(1) != table.first_row[1]).to_numpy())
+            rows = rows.filter((rows.text(1) != table.first_row[columns[1]]).to_numpy())
         if len(rows):
             yield rows
 

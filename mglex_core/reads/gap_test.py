@@ -32,9 +32,10 @@ def gap_p_values(histograms: Integers, unevenness: Floats, tau: float, min_group
     z = np.zeros(len(histograms))
     z[two_sided] = _z_scores(histograms[two_sided], tau, 0)
     grades = np.searchsorted(_UNEVEN_GRADES[:-1], unevenness) * (z > 0)
-    for grade in np.unique(grades[grades > 0]):
-        rows = grades == grade
-        z[rows] = np.minimum(z[rows], _z_scores(histograms[rows], tau, _UNEVEN_GRADES[grade]))
+    for grade, value in enumerate(_UNEVEN_GRADES[1:], 1):
+        # The next grade too, since sites can be uneven in more ways than the model has.
+        if (rows := (grades > 0) & ((grades == grade) | (grades == grade - 1))).any():
+            z[rows] = np.minimum(z[rows], _z_scores(histograms[rows], tau, value))
     return np.where(z > 0, np.maximum(normal_tail(z), SMALLEST_P), 1)
 
 

@@ -78,7 +78,7 @@ def _distinct_patterns(region: RegionReads, terms: LogTerms) -> tuple[Patterns, 
 
 
 def _better_apart(region: RegionReads, terms: LogTerms, hashes: Integers) -> Integers:
-    """Identical reads share a cluster, unless a large alpha makes each of them likelier alone: these reads."""
+    """Identical reads share a cluster, but for these, which a large alpha makes likelier each alone."""
     if terms.sizes[1] <= 0:
         return np.empty(0, np.int64)
     _, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
