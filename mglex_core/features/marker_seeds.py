@@ -25,7 +25,7 @@ _WORD_BITS, _WORD_RISE = 9, 1
 _GATE_BITS, _GATE_RISE = 25, 7
 _LOWEST_DOUBLINGS = -0.5  # below this, chance alone would pass the gate too often
 _SHORTEST_FRAME = 50
-_CHUNK = 1 << 20
+_CHUNK, _BLOCK = 1 << 20, 256  # residues and seeds at a time
 
 
 class SeedIndex:
@@ -127,10 +127,15 @@ def _extend_seeds(
     """The profile and position of each seed that passes its gate, unless it is in the last one's stretch."""
     passed = []
     last_profile, last_end = -1, np.int64(0)
-    for seed in seeds:
-        position = np.int64(seed >> np.uint64(32)) - _WORD + 1
-        word = seed & np.uint64(_WORDS - 1)
-        for entry in range(offsets[word], offsets[word + np.uint64(1)]):
+    entries = np.empty((_BLOCK, 2), np.uint32)
+    for number in range(len(seeds)):
+        slot = number % _BLOCK
+        if slot == 0:  # in a loop of their own, the look-ups wait for memory together
+            for ahead, seed in enumerate(seeds[number : number + _BLOCK]):
+                word = seed & np.uint64(_WORDS - 1)
+                entries[ahead, 0], entries[ahead, 1] = offsets[word], offsets[word + np.uint64(1)]
+        position = np.int64(seeds[number] >> np.uint64(32)) - _WORD + 1
+        for entry in range(entries[slot, 0], entries[slot, 1]):
             column, near = columns[entry], 0
             for step in range(-_FLANK, _WORD + _FLANK):
                 near += scores[np.uint64(column + step), residues[np.uint64(position + step)]]

@@ -1,5 +1,6 @@
 """The search for marker genes: seeds, then a quick score, then HMMER itself where that leaves doubt."""
 
+import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -33,6 +34,7 @@ class MarkerSearch:
     def __init__(self, profiles: Sequence[MarkerProfile]) -> None:
         self._profiles = profiles
         self._scorers = [ProfileScorer(profile.hmm) for profile in profiles]
+        self._local = threading.local()
         self._index = SeedIndex(self._scorers, np.array([profile.cutoff for profile in profiles]))
 
     def find_genes(self, sequences: Sequences) -> list[Gene]:
@@ -67,15 +69,18 @@ class MarkerSearch:
         alignment = self._scorers[number].align(residues, profile.cutoff - doubt)
         if alignment is None or alignment.score - alignment.bias >= profile.cutoff + doubt:
             return alignment
-        score = _hmmer_score(profile, residues)
+        score = self._hmmer_score(profile, residues)
         return replace(alignment, score=score) if score >= profile.cutoff else None
 
-
-def _hmmer_score(profile: MarkerProfile, residues: Bytes) -> float:
-    alphabet = profile.hmm.alphabet
-    protein = TextSequence(sequence=spell(residues)).digitize(alphabet)
-    hits = Pipeline(alphabet).search_hmm(profile.hmm, DigitalSequenceBlock(alphabet, [protein]))
-    return hits[0].score if hits else float("-inf")
+    def _hmmer_score(self, profile: MarkerProfile, residues: Bytes) -> float:
+        alphabet = profile.hmm.alphabet
+        # One pipeline a thread: each holds megabytes that only the garbage collector would free.
+        if not hasattr(self._local, "pipeline"):
+            self._local.pipeline = Pipeline(alphabet)
+        self._local.pipeline.clear()
+        protein = TextSequence(sequence=spell(residues)).digitize(alphabet)
+        hits = self._local.pipeline.search_hmm(profile.hmm, DigitalSequenceBlock(alphabet, [protein]))
+        return hits[0].score if hits else float("-inf")
 
 
 def _best_of_overlapping(matches: Iterable[_Match]) -> list[_Match]:
