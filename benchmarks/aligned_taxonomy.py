@@ -7,6 +7,7 @@ that, so DIAMOND aligns them to the genomes' long open reading frames. It runs o
 import csv
 import itertools
 import subprocess
+from functools import cache
 
 import numpy as np
 from Bio.Seq import translate
@@ -26,6 +27,7 @@ def read_table(path):
         return list(csv.DictReader(handle, delimiter="\t"))
 
 
+@cache
 def genome_lineages():
     """Seven ranks, from domain to species. They are model-labelled from the organisms' names."""
     return {

@@ -11,7 +11,7 @@ from mglex_core.formats.model import write_model
 from mglex_core.limits import MAX_BINS, check_limit
 from mglex_core.model.aggregate import METHODS
 from mglex_core.model.calibrated.learners import make_learners, name_order
-from mglex_core.model.calibrated.training import train_calibrated, with_unbinned_prior
+from mglex_core.model.calibrated.training import train_calibrated
 from mglex_core.model.paper.training import train_paper
 from mglex_core.model.submodel import SUBMODELS
 from mglex_core.parallel import DEFAULT_THREADS
@@ -65,7 +65,6 @@ def train(
         else:
             learners = make_learners(evidence, order, kinds)
             model = train_calibrated(evidence, learners, members, names, labels_are_known=True)
-            model = with_unbinned_prior(model, learners, order, evidence.assumed_lengths)
         write_model(target, model)
     log.info(f"trained {len(names):,} bins on {len(np.unique(members.rows)):,} contigs")
 

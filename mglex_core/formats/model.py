@@ -13,6 +13,7 @@ from mglex_core.formats.text import first_character, open_output, open_text
 from mglex_core.model.aggregate import Model
 from mglex_core.model.calibrated.absolute import AbsoluteModel
 from mglex_core.model.calibrated.composition import CompositionModel
+from mglex_core.model.calibrated.outliers import WithOutliers
 from mglex_core.model.calibrated.relative import RelativeModel
 from mglex_core.model.calibrated.taxonomy import TaxonomyModel
 from mglex_core.model.paper.abundance import BinomialModel, PoissonModel
@@ -22,7 +23,7 @@ from mglex_core.model.significance import HeldOutMisfits
 
 FORMAT, FORMAT_VERSION = "mglex-model", 1
 # The fields of these classes, and of those inside them, are the format: a change needs a new version.
-_CALIBRATED = (CompositionModel, AbsoluteModel, RelativeModel, TaxonomyModel, HeldOutMisfits)
+_CALIBRATED = (CompositionModel, AbsoluteModel, RelativeModel, TaxonomyModel, WithOutliers, HeldOutMisfits)
 _PAPER = (KmerModel, PoissonModel, BinomialModel, RankModel, TrainingScores)
 _KINDS: dict[str, type] = {part.kind: part for part in (*_CALIBRATED, *_PAPER)}
 _REMEDY = "give the model file that `mglex train` or `mglex bin` wrote"

@@ -16,6 +16,7 @@ _MOST_CLASSES = 6
 _THEORY_CONTIGS, _THEORY_DEVIATION = 24, 1.2
 _TAIL_CONTIGS = 10
 _LEAST_TAIL_SCALE = 0.4
+_ROUNDING = 0.001  # of the saved misfits
 
 
 class Significance(Protocol):
@@ -77,6 +78,6 @@ def _log_survival(misfits: Floats) -> tuple[Floats, Floats]:
     logs = np.log(1 - np.arange(len(ordered)) / len(ordered))
     last = len(ordered) - min(_TAIL_CONTIGS, len(ordered) // 8)
     scale = max(float(np.mean(ordered[last:] - ordered[last - 1])), _LEAST_TAIL_SCALE)
-    return np.append(ordered[:last], ordered[last - 1] + 100 * scale), np.append(
-        logs[:last], logs[last - 1] - 100
-    )
+    # Of equal misfits, as taxonomy gives, the first has the share that fits at least as badly.
+    knots, firsts = np.unique(ordered[:last] + _ROUNDING, return_index=True)
+    return np.append(knots, knots[-1] + 100 * scale), np.append(logs[firsts], logs[firsts[-1]] - 100)

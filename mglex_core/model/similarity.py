@@ -9,7 +9,7 @@ from mglex_core.model.aggregate import Model, block_rows
 from mglex_core.model.calibrated.learners import name_order
 from mglex_core.model.classification import model_features, score_rows
 from mglex_core.model.prior import flat_prior
-from mglex_core.model.submodel import Features
+from mglex_core.model.submodel import Features, Score
 from mglex_core.parallel import ordered_map, slices
 from mglex_core.progress import report_progress
 from mglex_core.records.arrays import Floats, Integers
@@ -19,6 +19,7 @@ from mglex_core.records.tree import Tree
 
 COMMON_LENGTH = 1000
 _MOST_CONTIGS = 100_000
+_MOST_FROM_COVERAGE = 1.0  # in log likelihood, between any two bins
 _LEAST_SHARE = 1e-4  # a contig with less in both bins of a pair is left out of its sums
 
 
@@ -63,10 +64,23 @@ def _of_common_length(evidence: Evidence) -> Evidence:
     return replace(evidence, counts=counts, lengths=np.full(len(evidence.names), COMMON_LENGTH))
 
 
+def _log_likelihoods(model: Model, scores: list[Score | None], count: int) -> Floats:
+    """Strains of a species differ in abundance as much as strangers do, so coverage gets a bounded say."""
+    lengths = np.full(count, COMMON_LENGTH)
+    values = model.log_likelihoods(scores, lengths)
+    pairs = zip(model.submodels, scores, strict=True)
+    of_kinship = [None if part.source == "coverage" else score for part, score in pairs]
+    if model.method == "paper" or all(score is None for score in of_kinship):
+        return values
+    kinship = model.log_likelihoods(of_kinship, lengths)
+    coverage = values - kinship
+    return kinship + np.maximum(coverage - coverage.max(axis=1, keepdims=True), -_MOST_FROM_COVERAGE)
+
+
 def _block_sums(model: Model, features: list[Features | None], block: slice) -> tuple[Integers, Floats]:
     """Some bins; and for each, against all bins, the weight and loss of the contigs that prefer it."""
     scores = score_rows(model, features, block, with_misfit=False)
-    values = model.log_likelihoods(scores, np.full(block.stop - block.start, COMMON_LENGTH))
+    values = _log_likelihoods(model, scores, block.stop - block.start)
     has_evidence = np.any([score.log_likelihood.any(axis=1) for score in scores if score is not None], axis=0)
     values = values[has_evidence] - values[has_evidence].max(axis=1, keepdims=True)
     values -= np.log(np.exp(values.clip(min=-60)).sum(axis=1, keepdims=True))
