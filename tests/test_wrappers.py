@@ -23,6 +23,8 @@ AWKWARD_NAME = "-it's a/b $(touch x) é"
 class Dataset(str):
     name = "cleaned by Galaxy"
     element_identifier = AWKWARD_NAME
+    ext = "bam"
+    metadata = SimpleNamespace(bam_index="/data/index")
 
 
 class Collection(list):

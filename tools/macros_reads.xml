@@ -43,8 +43,15 @@
         </section>
     </xml>
     <!-- These inputs must be in a section or conditional named "reads". -->
+    <token name="@LINK_READS@"><![CDATA[
+ln -s '$reads.alignments' reads &&
+## With the index, a job on a few regions skips the rest of the file.
+#if $reads.alignments.ext == 'bam'
+    ln -s '$reads.alignments.metadata.bam_index' reads.bai &&
+#end if
+    ]]></token>
     <token name="@READS@"><![CDATA[
---alignments '$reads.alignments'
+--alignments reads
 #if $reads.genome.source == 'cached'
     --reference '$reads.genome.reference.fields.path'
 #elif $reads.genome.source == 'history'

@@ -13,6 +13,9 @@
     </macros>
     <expand macro="setup" topic="topic_3295" operation="operation_3206"/>
     <command detect_errors="exit_code"><![CDATA[
+#if $reads.source == 'alignments'
+    @LINK_READS@
+#end if
 @MGLEX@ bipolar
     #if $reads.source == 'segments'
         #for $table in $reads.segments

@@ -6,6 +6,7 @@
     </macros>
     <expand macro="setup" topic="topic_3295" operation="operation_3204"/>
     <command detect_errors="exit_code"><![CDATA[
+@LINK_READS@
 @MGLEX@ calls
     @READS@
     #if $reads.regions

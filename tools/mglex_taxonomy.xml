@@ -39,8 +39,8 @@
     <inputs>
         <param argument="--annotations" type="data" format="tabular,tsv,csv,txt" label="Annotations of the contigs" help="From Kraken2, MMseqs2, CAT, taxator-tk, BLAST or DIAMOND; a CAMI biobox; or a table with the columns 'contig' and 'lineage' or 'taxid'."/>
         <conditional name="dump">
-            <param name="source" type="select" label="NCBI taxonomy" help="Needed where taxa are numbers, as in Kraken2's output.">
-                <option value="none" selected="true">None: the annotations name their lineages</option>
+            <param name="source" type="select" label="NCBI taxonomy" help="Turns numeric taxa, as in Kraken2's output, into lineages. Without it a species and its genus look unrelated.">
+                <option value="none" selected="true">None</option>
                 <option value="cached">Installed on this server</option>
                 <option value="history">From the history</option>
             </param>

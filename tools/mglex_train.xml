@@ -10,6 +10,9 @@
     --bins binning
     @EVIDENCE@
     --method $advanced.method
+    #if $advanced.submodels
+        --submodels ${str($advanced.submodels).replace(',', ' ')}
+    #end if
     @THREADS@
     --output model.json
     ]]></command>
@@ -20,6 +23,12 @@
             <param argument="--method" type="select" label="Method">
                 <option value="calibrated" selected="true">Calibrated</option>
                 <option value="paper">As in Dröge et al. 2017</option>
+            </param>
+            <param argument="--submodels" type="select" multiple="true" optional="true" label="Use only these submodels" help="With none chosen, the model has all that the evidence allows.">
+                <option value="absolute">Absolute depth</option>
+                <option value="relative">Relative depth across samples</option>
+                <option value="composition">Composition</option>
+                <option value="taxonomy">Taxonomy</option>
             </param>
         </section>
     </inputs>

@@ -1,0 +1,83 @@
+"""A biologist's first visit, in headless Chromium."""
+
+import os
+import shutil
+
+import pytest
+from client import EXAMPLE
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = shutil.which(os.environ.get("CHROMIUM", "chromium")) or shutil.which("chromium-browser")
+OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+PATIENCE_MS = 300_000
+SAMPLES = ["sample1.bam", "sample2.bam", "sample3.bam"]
+
+
+@pytest.fixture
+def page(history):
+    if CHROMIUM is None:
+        pytest.skip("install Chromium, or name it in $CHROMIUM")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        page = browser.new_page(base_url=os.environ["GALAXY_URL"], viewport={"width": 1300, "height": 900})
+        page.set_default_timeout(PATIENCE_MS)
+        expect.set_options(timeout=PATIENCE_MS)
+        # Other tests use Galaxy at the same time, so the browser must have a history of its own.
+        page.goto(f"/history/set_as_current?id={history.id}")
+        yield page
+        browser.close()
+
+
+def history_item(page, name):
+    return page.locator("#current-history-panel .content-item", has_text=name)
+
+
+def upload(page, names):
+    page.click("#activity-upload")
+    with page.expect_file_chooser() as chooser:
+        page.click("#regular #btn-local")
+    chooser.value.set_files([EXAMPLE / name for name in names])
+    page.click("#regular #btn-start")
+    expect(page.locator("#regular .upload-success")).to_have_count(len(names))
+    page.click("#regular #btn-close")
+
+
+def view(page, item):
+    """Click the eye of a dataset, and return what Galaxy sends to show it."""
+    with page.expect_response(
+        lambda reply: "/display" in reply.url and reply.request.method == "GET"
+    ) as shown:
+        item.locator(".display-btn").click()
+    return page.request.get(shown.value.url)
+
+
+def test_from_upload_to_a_bin(page, history, assert_is_a_genome):
+    page.goto("/")
+    upload(page, ["contigs.fasta", *SAMPLES])
+    history.wait()
+
+    page.goto("/?tool_id=mglex_bin")
+    reads = page.locator("[id='form-element-depth|alignments']")
+    reads.locator(".multiselect").click()
+    for sample in SAMPLES:
+        reads.locator(".multiselect__option:not(.multiselect__option--selected)", has_text=sample).click()
+    page.keyboard.press("Escape")
+    expect(page.locator("#form-element-contigs")).to_contain_text("contigs.fasta")
+    page.click("#execute")
+    expect(history_item(page, ": report")).to_be_visible()
+    history.wait()
+
+    page.goto("/")
+    report = view(page, history_item(page, ": report"))
+    assert report.headers["content-type"] == "application/pdf"
+    assert report.body().startswith(b"%PDF")
+    history_item(page, ": bins").locator(".content-title").click()
+    expect(history_item(page, "bin_")).to_have_count(3)
+    assert_is_a_genome(view(page, history_item(page, "bin_1")).text())
+    expect(page.frame_locator("#center iframe:visible").locator("body")).to_contain_text(">contig_")
