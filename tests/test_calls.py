@@ -136,6 +136,12 @@ def test_indels_clips_and_skips_shift_nothing(calls):
     ]
 
 
+def test_a_cigar_too_long_for_its_field(calls):
+    assert calls([bismark("Z." + "." * 70_000 + "z.", cigar="2M" + "1M1I" * 35_000 + "2M")]) == [
+        ("0,35002", "10")
+    ]
+
+
 def test_a_bottom_strand_read_may_start_on_the_g(calls):
     assert calls([bismark("Z.z", strand="GA", start=5), bismark("Z.z", strand="GA")]) == [
         ("1", "0"),

@@ -42,6 +42,11 @@ def test_a_table_reads_back_the_same_in_any_order(copied, table):
     assert copied(header + "".join(lines[1::2]) + header + "".join(lines[::2])) == table
 
 
+def test_chromosomes_come_in_natural_order(copied):
+    rows = [f"r\t{chrom}\t3\t4\t\t3\t0\n" for chrom in ("chr2", "chr10", "chrM", "chrX")]
+    assert copied(HEADER + "".join(reversed(rows))) == HEADER + "".join(rows)
+
+
 def test_a_table_as_people_save_it(copied, table):
     assert copied(gzip.compress(("\ufeffMy calls\n\n" + table.upper()).replace("\n", "\r\n").encode())).count(
         "\n"

@@ -119,7 +119,9 @@ class BlockCaller:
         has_calls = np.flatnonzero(counts)
         rows, offsets = rows[has_calls], np.append(offsets[has_calls], offsets[-1])
         keys, name_offsets = np.empty(len(rows), np.int64), np.zeros(len(rows) + 1, np.int64)
-        names = np.empty(len(survey.data) * self.keep_names, np.uint8)
+        names = np.empty(
+            (survey.reads["bases"] - survey.reads["at"]).sum() if self.keep_names else 0, np.uint8
+        )
         _read_names(survey.data, survey.reads, rows, keys, name_offsets, names)
         chroms, haplotypes = (survey.reads[field][rows].astype(np.int32) for field in ("chrom", "haplotype"))
         ragged = sites[: offsets[-1]].copy(), calls[: offsets[-1]].copy()

@@ -33,7 +33,7 @@ def write_calls(path: StrPath, stream: Iterable[Calls], threads: int) -> None:
 def read_calls(path: StrPath, scratch: Path, *, names: bool = True) -> Iterator[Calls]:
     """The table's fragments as the ordered stream that `Calls` describes, whatever the order of its rows.
 
-    A sorted table keeps its order of chromosomes; any other gets their natural order.
+    Chromosomes come in their natural order. A table that is not sorted so is sorted in the scratch folder.
     """
     table = Table(path)
     remedy = "give a table from `mglex calls`"
@@ -139,7 +139,8 @@ def _survey(table: Table, columns: _Columns) -> tuple[list[str], dict[str, int],
         last = places[-1]
         if columns.haplotype is not None:
             labels.update(rows.text(columns.haplotype).unique())
-    return list(chroms) if is_sorted else sorted(chroms, key=natural_order), _number(labels), is_sorted
+    in_order = sorted(chroms, key=natural_order)
+    return in_order, _number(labels), is_sorted and in_order == list(chroms)
 
 
 def _number(labels: set[str]) -> dict[str, int]:

@@ -103,8 +103,8 @@ class Survey:
 def survey_block(block: RecordBlock, lengths: Integers, options: CallOptions, for_alleles: bool) -> Survey:
     reads = np.zeros(len(block.starts), READ)
     reads["at"] = block.starts
-    stretches = np.empty(len(block.data) // 4, STRETCH)
-    _filter(block.data, options.min_mapq, options.keep_duplicates, reads)
+    operations = _filter(block.data, options.min_mapq, options.keep_duplicates, reads)
+    stretches = np.empty(operations, STRETCH)
     _align(block.data, lengths, np.array(options.trims, np.int64), reads, stretches)
     _read_tags(block.data, for_alleles, reads)
     return Survey(block.data, reads, stretches)
@@ -125,7 +125,9 @@ def text_tag(data: Bytes, tags: int, end: int, code: np.int64) -> int:
 
 
 @lean_kernel
-def _filter(data: Bytes, min_mapq: int, keep_duplicates: bool, reads: np.ndarray) -> None:
+def _filter(data: Bytes, min_mapq: int, keep_duplicates: bool, reads: np.ndarray) -> int:
+    """Returns the number of CIGAR operations."""
+    operations = 0
     for read in reads:
         flag, chrom, start, mapq = placement(data, read["at"])
         _, bases, qualities, tags, _ = layout(data, read["at"])
@@ -144,6 +146,9 @@ def _filter(data: Bytes, min_mapq: int, keep_duplicates: bool, reads: np.ndarray
         else:
             fate = Fate.BY_BASES if tags > qualities else Fate.NO_BASES
         read["fate"] = fate.value
+        first, last = cigar_span(data, read["at"])
+        operations += (last - first) >> 2
+    return operations
 
 
 @lean_kernel

@@ -49,7 +49,7 @@ def _substitutions(reference: str, alternatives: list[str]) -> Iterator[tuple[in
                     yield offset, _BASES[old] << 4 | _BASES[new]
 
 
-def _records(path: StrPath) -> Iterator[tuple[str, int, tuple[str, ...], list[str]]]:
+def _records(path: StrPath) -> Iterator[tuple[str, int, tuple[str, ...], list[int | str]]]:
     verbosity = pysam.set_verbosity(0)
     count = None
     try:

@@ -19,7 +19,7 @@ class Calls:
 
     In a stream of these, each chromosome's blocks are consecutive and fragments are in order of their first
     site, within and across blocks. So no later fragment has a site before `first_sites[-1]`. Where blocks end
-    is arbitrary. Chromosomes come in the input's own order, which `natural_order` can make uniform.
+    is arbitrary. Chromosomes come in the order of the genome, or from a table in `natural_order`.
     """
 
     chrom: str
