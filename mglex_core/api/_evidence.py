@@ -10,6 +10,7 @@ from mglex_core.features.composition import DEFAULT_KMER, join_compositions
 from mglex_core.formats.bins import BinSource, read_bins
 from mglex_core.formats.composition import read_composition
 from mglex_core.formats.coverage import read_coverage
+from mglex_core.formats.markers import read_markers
 from mglex_core.formats.taxonomy import read_taxonomy
 from mglex_core.model.aggregate import Model
 from mglex_core.progress import log
@@ -17,6 +18,7 @@ from mglex_core.records.arrays import positions
 from mglex_core.records.bins import UNBINNED, Bins
 from mglex_core.records.coverage import Coverage, lengths_differ
 from mglex_core.records.evidence import Evidence
+from mglex_core.records.markers import Markers
 
 _SAME_ASSEMBLY = "give files of the same assembly"
 
@@ -91,6 +93,15 @@ def load_bins(source: BinSource, evidence: Evidence) -> tuple[Bins, Evidence]:
         is_listed = positions(bins.contigs, evidence.names) >= 0
         bins = bins.take(np.flatnonzero(is_listed | (positions(bins.bins, [UNBINNED]) < 0)))
     return bins, evidence
+
+
+def load_markers(path: StrPath, evidence: Evidence) -> Markers:
+    markers = read_markers(path)
+    if evidence.counts is not None or evidence.depth is not None:  # these list the whole assembly
+        for row in np.flatnonzero(positions(markers.contigs, evidence.names) < 0)[:1]:
+            problem = f"contig {markers.contigs[row]!r} is not in the assembly"
+            raise InputError(problem, "check that the markers are of this assembly", path)
+    return markers
 
 
 def for_training(evidence: Evidence) -> Evidence:

@@ -3,13 +3,12 @@ from pathlib import Path
 
 import numpy as np
 
-from mglex_core.api._evidence import load_bins, load_evidence
+from mglex_core.api._evidence import load_bins, load_evidence, load_markers
 from mglex_core.api._run import tool_run
 from mglex_core.binning.quality import bin_quality
-from mglex_core.errors import InputError, StrPath
+from mglex_core.errors import StrPath
 from mglex_core.evaluation.summary import summarize_bins
 from mglex_core.formats.bins import BinSource, bin_paths, check_assembly
-from mglex_core.formats.markers import read_markers
 from mglex_core.formats.summary import write_summary_table
 from mglex_core.limits import MAX_BINS, MAX_COMPARED_BINS, check_limit
 from mglex_core.model.aggregate import Model
@@ -41,20 +40,15 @@ def summarize(
     inputs = [contigs, composition, coverage, taxonomy, markers, *bin_paths(bins)]
     with tool_run("summarize", inputs, threads) as outputs:
         folder = outputs.folder(output)
-        genes = None if markers is None else read_markers(markers)
         evidence = load_evidence(
             contigs=contigs, composition=composition, coverage=coverage, taxonomy=taxonomy, threads=threads
         )
-        lists_assembly = evidence.counts is not None or evidence.depth is not None
+        genes = None if markers is None else load_markers(markers, evidence)
         binning, evidence = load_bins(bins, evidence)
         binning = binning.hard()
         places = check_assembly(binning, evidence.names, evidence.lengths, bins)
         if binning.lengths is not None and not evidence.lengths.any():
             evidence.lengths[places] = binning.lengths
-        if genes is not None and lists_assembly:
-            for row in np.flatnonzero(positions(genes.contigs, evidence.names) < 0)[:1]:
-                problem = f"contig {genes.contigs[row]!r} is not in the assembly"
-                raise InputError(problem, "check that the markers are of this assembly", markers)
         summary = write_summary(folder, evidence, binning, genes)
     log.info(f"described {len(summary.names):,} bins")
 

@@ -11,3 +11,41 @@ def add_evidence_options(parser: ArgumentParser) -> None:
     )
     group.add_argument("--coverage", metavar="TSV", help="depth of each contig in each sample")
     group.add_argument("--taxonomy", metavar="TSV", help="lineages from `mglex taxonomy`")
+
+
+def add_binning_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--contigs", metavar="FASTA", help="the assembly")
+    parser.add_argument("--output", metavar="DIR", help="where to write")
+    group = parser.add_argument_group("depth (give one of the first two)")
+    group.add_argument(
+        "--alignments", nargs="+", metavar="BAM", help="reads mapped to the contigs, a file a sample"
+    )
+    group.add_argument("--coverage", metavar="TSV", help="depth of each contig in each sample")
+    group.add_argument(
+        "--names", nargs="+", metavar="NAME", help="the samples of --alignments (default: the files' names)"
+    )
+    group = parser.add_argument_group("further evidence")
+    group.add_argument(
+        "--links", nargs="+", metavar="TSV", help="from `mglex coverage --links`, to go with --coverage"
+    )
+    group.add_argument("--taxonomy", metavar="TSV", help="lineages from `mglex taxonomy`")
+    group.add_argument(
+        "--markers", metavar="TSV", help="genes from `mglex markers`, in place of a new search"
+    )
+    group.add_argument(
+        "--no-markers", action="store_true", help="do without marker genes: faster, and less exact"
+    )
+    group = parser.add_argument_group("bins")
+    group.add_argument("--min-length", type=int, metavar="BASES", help="shorter contigs stay unbinned")
+    group.add_argument("--min-bin-size", type=int, metavar="BASES", help="smaller bins are not reported")
+    group.add_argument(
+        "--min-probability",
+        type=float,
+        metavar="P",
+        help="a contig that is less sure of its bin stays unbinned",
+    )
+    group.add_argument(
+        "--split-by",
+        metavar="TEXT",
+        help="for joined assemblies: keep samples apart, each named in its contigs before this text",
+    )

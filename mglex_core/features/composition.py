@@ -23,7 +23,7 @@ def kmer_names(kmer: int) -> list[str]:
     return sorted(set(_merged_words(kmer)))
 
 
-def kmer_size(counts: Integers) -> int:
+def kmer_size(counts: Integers | Floats) -> int:
     return next(kmer for kmer in range(MIN_KMER, MAX_KMER + 1) if len(kmer_names(kmer)) == counts.shape[1])
 
 

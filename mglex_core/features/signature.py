@@ -17,6 +17,7 @@ _PRIOR_BASES = 5e6
 # proportions that the search for directions starts from: the model learns each bin's own covariance.
 _WITHIN_GENOMES = (3.0, 1.2, 0.75, 0.75, 0.75, 0.75)
 _BETWEEN_GENOMES = (30.0, 1.0, 0.25, 0.07, 0.02, 0.005)
+_LONG_RANGE = (2.0, 0.3, 0.12, 0.03, 0.01, 0.01)  # falls only with the square root of the length
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,14 @@ class Projection:
             result[rows] = (_log_frequencies(counts[rows]) - self.centre) @ self.directions
         return result
 
+    @property
+    def long_range_variance(self) -> Floats:
+        """Along each direction, the part of a genome's variance that long contigs hardly average out."""
+        axes, word_sizes, counting = _word_axes(kmer_size(self.directions.T))
+        return np.asarray(
+            (counting * np.array(_LONG_RANGE)[word_sizes - 1]) @ (axes.T @ self.directions) ** 2
+        )
+
 
 def fit_projection(counts: Integers, order: Integers) -> Projection:
     """Principal components after whitening. `order` lists the rows to learn from, in a fixed order."""
@@ -42,11 +51,9 @@ def fit_projection(counts: Integers, order: Integers) -> Projection:
     points -= centre
     points *= np.sqrt(weights)[:, None]
 
-    kmer = kmer_size(counts)
-    axes, word_sizes = _word_axes(kmer)
+    axes, word_sizes, counting = _word_axes(kmer_size(counts))
     within, between = (np.array(table)[word_sizes - 1] for table in (_WITHIN_GENOMES, _BETWEEN_GENOMES))
-    # A word of w bases lies in k - w + 1 overlapping k-mers, which all count it.
-    whitening = axes / np.sqrt(counts.shape[1] / 4000 * (kmer - word_sizes + 1) * within)
+    whitening = axes / np.sqrt(counting * within)
     scatter = whitening.T @ (points.T @ points) @ whitening + _PRIOR_BASES * np.diag(between / within)
     directions = whitening @ np.linalg.eigh(scatter)[1][:, : -DIMENSIONS - 1 : -1]
     return Projection(centre.astype(np.float64).round(6), directions.round(6))
@@ -61,8 +68,8 @@ def _log_frequencies(counts: Integers) -> Floats:
 
 
 @cache
-def _word_axes(kmer: int) -> tuple[Floats, Integers]:
-    """Orthonormal axes of k-mer space, and for each the shortest words whose counts explain it."""
+def _word_axes(kmer: int) -> tuple[Floats, Integers, Floats]:
+    """Orthonormal axes of k-mer space, the shortest words that explain each, and its noise in 1 kb."""
     words = np.unique(kmer_columns(kmer), return_index=True)[1]
     axes, sizes = np.full((len(words), 1), len(words) ** -0.5), [1]
     for size in range(1, kmer):
@@ -74,4 +81,6 @@ def _word_axes(kmer: int) -> tuple[Floats, Integers]:
         axes = np.hstack([axes, vectors[:, lengths > 1e-6]])
         sizes += [size] * (axes.shape[1] - len(sizes))
     rest = np.linalg.qr(axes, mode="complete")[0][:, axes.shape[1] :]
-    return np.hstack([axes, rest]), np.array(sizes + [kmer] * rest.shape[1])
+    word_sizes = np.array(sizes + [kmer] * rest.shape[1])
+    # A word of w bases lies in k - w + 1 overlapping k-mers, which all count it.
+    return np.hstack([axes, rest]), word_sizes, len(words) / 4000 * (kmer - word_sizes + 1)

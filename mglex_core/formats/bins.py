@@ -45,6 +45,14 @@ def bin_paths(source: BinSource) -> list[StrPath]:
     return [source] if isinstance(source, str | os.PathLike) else list(source)
 
 
+def separate_binnings(source: BinSource) -> list[BinSource]:
+    """Each table or folder is a binning. FASTA files, which are one bin each, together make the last."""
+    paths = bin_paths(source)
+    whole = [path for path in paths if Path(path).is_dir() or _is_table(path)]
+    loose = [path for path in paths if path not in whole]
+    return [*whole, loose] if loose else [*whole]
+
+
 def read_bins(source: BinSource, contigs: Sequence[str] | None = None) -> Bins:
     """One binning: a table, a folder of FASTA files, or FASTA files that are each a bin.
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mglex_core.model.prior import log_prior
-from mglex_core.model.significance import Significance
+from mglex_core.model.prior import flat_prior, log_prior
+from mglex_core.model.significance import HeldOutMisfits, Significance
 from mglex_core.model.submodel import Score, Submodel
 from mglex_core.records.arrays import Floats, Integers
 from mglex_core.records.bins import UNBINNED
@@ -35,6 +35,12 @@ class Model:
     @property
     def named_bins(self) -> list[str]:
         return [name for name in self.bins if name != UNBINNED]
+
+
+def empty_model() -> Model:
+    """What a search that finds no bin leaves: every contig is from none."""
+    no_misfits = HeldOutMisfits(np.zeros(0), np.zeros((0, 0)))
+    return Model(METHODS[0], [], [], 0, [], np.zeros(0), flat_prior(0), 1.0, no_misfits)
 
 
 def combine_scores(

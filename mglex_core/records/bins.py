@@ -1,5 +1,6 @@
 """Which contig is in which bin."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,3 +48,14 @@ class Bins:
             if ranks[row] < ranks[best.setdefault(contig, row)]:
                 best[contig] = row
         return self.take(np.fromiter(best.values(), np.int64, len(best)))
+
+
+def join_bins(parts: Sequence[Bins]) -> Bins:
+    """One after another. There is at least one part, and each has every column."""
+    return Bins(
+        [contig for part in parts for contig in part.contigs],
+        [name for part in parts for name in part.bins],
+        np.concatenate([np.asarray(part.probabilities) for part in parts]),
+        np.concatenate([np.asarray(part.lengths) for part in parts]),
+        [reason for part in parts for reason in part.reasons or ()],
+    )

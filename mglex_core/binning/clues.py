@@ -1,0 +1,31 @@
+"""All that the search for bins knows about the contigs, in the forms that its steps use."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mglex_core.binning.genes import Genes, index_genes
+from mglex_core.binning.space import Space, make_space
+from mglex_core.features.signature import fit_projection
+from mglex_core.model.calibrated.composition import CompositionModel
+from mglex_core.model.calibrated.learners import Learner, make_learners
+from mglex_core.records.evidence import Evidence
+from mglex_core.records.markers import Markers
+
+
+@dataclass(frozen=True)
+class Clues:
+    learners: list[Learner]
+    space: Space
+    genes: Genes
+
+
+def gather_clues(evidence: Evidence, markers: Markers | None) -> Clues:
+    """Every contig of the evidence has k-mers."""
+    assert evidence.counts is not None
+    order = np.arange(len(evidence.names))
+    projection = fit_projection(evidence.counts, order)
+    learners = make_learners(evidence, order, projection=projection)
+    signatures = next(part.features for part in learners if part.kind == CompositionModel.kind)[:, 1:]
+    space = make_space(signatures, projection.long_range_variance, evidence.lengths, evidence.depth)
+    return Clues(learners, space, index_genes(markers, evidence.names))

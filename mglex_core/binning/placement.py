@@ -1,0 +1,54 @@
+"""The last step of binning: `train`, `classify` and `posterior` on the groups that the search found."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from mglex_core.model.aggregate import Model
+from mglex_core.model.classification import classify_contigs
+from mglex_core.model.posterior import assign_contigs, posterior_probabilities
+from mglex_core.records.arrays import Floats, Integers, positions
+from mglex_core.records.bins import UNBINNED, Bins, join_bins
+from mglex_core.records.evidence import Evidence
+from mglex_core.records.likelihoods import Likelihoods
+
+BIN_TOO_SMALL = "bin_too_small"
+# From contigs and the groups that they are scored in, to what is added to the log likelihoods.
+Bonus = Callable[[Integers, Integers], Floats]
+
+
+def place_contigs(
+    model: Model, evidence: Evidence, min_size: int, min_probability: float, threads: int, bonus: Bonus | None
+) -> tuple[Model, Bins]:
+    """Groups that get too few bases stay in the model without a name, to keep their contigs out of bins."""
+    count, groups = len(evidence.names), model.bins
+    bins, reasons, chances = np.full(count, UNBINNED, object), np.full(count, "", object), np.zeros(count)
+    rows, in_small = np.arange(count), np.zeros(count, bool)
+
+    def assign(table: Likelihoods, rows: Integers) -> Bins:
+        if bonus is not None:
+            added = bonus(rows[table.contigs], positions(table.bin_names, groups)[table.bins])
+            table = replace(table, log_likelihoods=table.log_likelihoods + added)
+        return assign_contigs(table, posterior_probabilities(table), min_probability)
+
+    while len(rows):
+        done, parts = 0, []
+        for table in classify_contigs(
+            model, evidence if len(rows) == count else evidence.take(rows), threads
+        ):
+            parts.append(assign(table, rows[done : (done := done + len(table.names))]))
+        found = join_bins(parts)
+        bins[rows], reasons[rows], chances[rows] = found.bins, found.reasons, found.probabilities
+        labels = positions(bins.tolist(), groups)
+        sizes = np.bincount(labels + 1, evidence.lengths, len(groups) + 1)[1:]
+        is_small = sizes < max(min_size, 1)
+        names = np.where(is_small, UNBINNED, model.bins).tolist()
+        if names == model.bins:
+            break
+        model = replace(model, bins=names)
+        in_small |= np.append(is_small, False)[labels]
+        # Taking names away cannot change the lot of a contig that is more likely in its bin than not.
+        rows = np.flatnonzero(in_small | (labels < 0) | (chances <= 0.5))
+    reasons[in_small & (bins == UNBINNED)] = BIN_TOO_SMALL
+    return model, Bins(evidence.names, bins.tolist(), chances, evidence.lengths, reasons.tolist())
