@@ -2,10 +2,13 @@ import csv
 import os
 from pathlib import Path
 
+import pysam
 import pytest
 from hypothesis import settings
+from made_alignments import LENGTHS, sam_text
 
 from mglex_core.cli.main import main
+from mglex_core.formats.coverage import read_coverage
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -81,3 +84,32 @@ def rows():
             return list(csv.DictReader(handle, delimiter="\t"))
 
     return run
+
+
+@pytest.fixture
+def bam(write, tmp_path):
+    """Write SAM lines as a BAM file."""
+
+    def run(reads, lengths=LENGTHS, name="s.bam"):
+        sam = write("source.sam", sam_text(reads, lengths))
+        pysam.view("-b", "-o", str(tmp_path / name), str(sam), catch_stdout=False)
+        return tmp_path / name
+
+    return run
+
+
+@pytest.fixture
+def measured(mglex, tmp_path):
+    """The depths that `coverage` gives alignment files."""
+
+    def run(*arguments):
+        mglex("coverage", "--output", tmp_path / "out.tsv", "--alignments", *arguments)
+        return read_coverage(tmp_path / "out.tsv")
+
+    return run
+
+
+@pytest.fixture
+def not_measured(refused, tmp_path):
+    """The line with which `coverage` refuses alignment files."""
+    return lambda *arguments: refused("coverage", "--output", tmp_path / "no.tsv", "--alignments", *arguments)

@@ -3,68 +3,17 @@
 import gzip
 import random
 import shutil
-import struct
 import subprocess
-from collections import Counter
 
 import numpy as np
 import pysam
 import pytest
-from isal import igzip
+from made_alignments import FILTERS_OFF, LENGTHS, as_bgzf, random_reads, read
 
 from mglex_core.api._coverage import measure_alignments
 from mglex_core.features import coverage as features
 from mglex_core.formats import bgzf
-from mglex_core.formats.coverage import read_coverage
 from mglex_core.formats.links import read_links
-
-FILTERS_OFF = ("--min-identity", 0, "--trim-ends", 0)
-LENGTHS = {"a": 1000, "b": 2000, "007": 400}
-
-
-def read(name="r", flag=0, contig="a", start=100, cigar="100M", tags="NM:i:0", mapq=60, mate="*", bases="*"):
-    fields = [
-        name,
-        flag,
-        contig,
-        start + 1,
-        mapq,
-        cigar,
-        mate,
-        int(mate != "*"),
-        0,
-        bases,
-        "*",
-        *tags.split(),
-    ]
-    return "\t".join(map(str, fields)) + "\n"
-
-
-def sam_text(reads, lengths=LENGTHS):
-    return (
-        "@HD\tVN:1.6\n"
-        + "".join(f"@SQ\tSN:{n}\tLN:{length}\n" for n, length in lengths.items())
-        + "".join(reads)
-    )
-
-
-def random_reads(seed, count=600):
-    rng, reads = random.Random(seed), []
-    for number in range(count):
-        contig = rng.choice(list(LENGTHS))
-        middle = "".join(
-            f"{rng.randint(1, 3)}{rng.choice('IDNX')}{rng.randint(1, 40)}{rng.choice('M=')}"
-            for _ in range(rng.randrange(3))
-        )
-        cigar = f"{rng.choice(['', '5S', '9H'])}{rng.randint(30, 90)}M{middle}{rng.choice(['', '7S'])}"
-        flag = rng.choice([0, 0, 16, 4, 256, 512, 1024, 2048])
-        start = rng.randrange(LENGTHS[contig])  # some run past the end
-        reads.append(
-            read(
-                f"r{number}", flag, contig, start, cigar, f"XZ:Z:x NM:i:{rng.randrange(7)}", rng.randrange(60)
-            )
-        )
-    return reads
 
 
 def plain_depths(path, min_identity=0.0, min_mapq=0):
@@ -80,57 +29,6 @@ def plain_depths(path, min_identity=0.0, min_mapq=0):
                 for start, end in record.get_blocks():
                     depths[record.reference_name][start:end] += 1
     return depths
-
-
-def as_bgzf(data, member_size=60_000):
-    members = []
-    for start in range(0, len(data), member_size):
-        body = gzip.compress(data[start : start + member_size], 1)[10:]
-        members.append(bgzf.END_MARKER[:16] + struct.pack("<H", len(body) + 17) + body)
-    return b"".join(members) + bgzf.END_MARKER
-
-
-@pytest.fixture
-def bam(write, tmp_path):
-    def run(reads, lengths=LENGTHS, name="s.bam"):
-        sam = write("source.sam", sam_text(reads, lengths))
-        pysam.view("-b", "-o", str(tmp_path / name), str(sam), catch_stdout=False)
-        return tmp_path / name
-
-    return run
-
-
-@pytest.fixture
-def measured(mglex, tmp_path):
-    def run(*arguments):
-        mglex("coverage", "--output", tmp_path / "out.tsv", "--alignments", *arguments)
-        return read_coverage(tmp_path / "out.tsv")
-
-    return run
-
-
-@pytest.fixture
-def refusal(refused, tmp_path):
-    return lambda *arguments: refused("coverage", "--output", tmp_path / "no.tsv", "--alignments", *arguments)
-
-
-@pytest.fixture
-def cram(example, tmp_path):
-    """The example's first sample, written with a reference that is then gone."""
-    folder = tmp_path / "gone"
-    folder.mkdir()
-    reference = shutil.copy(example / "contigs.fasta", folder)
-    pysam.view(
-        "-C",
-        "-T",
-        reference,
-        "-o",
-        str(tmp_path / "s.cram"),
-        str(example / "sample1.bam"),
-        catch_stdout=False,
-    )
-    shutil.rmtree(folder)
-    return tmp_path / "s.cram"
 
 
 @pytest.mark.parametrize(
@@ -188,107 +86,6 @@ def test_order_threads_and_piece_sizes_change_no_byte(bam, mglex, write, tmp_pat
 
 
 @pytest.mark.parametrize(
-    "save",
-    [bytes, gzip.compress, as_bgzf, lambda text: text.replace(b"\n", b"\r\n")],
-    ids=["plain", "gzip", "bgzip", "crlf"],
-)
-def test_sam_equals_bam(bam, write, measured, save):
-    reads = random_reads(4)
-    result = measured(bam(reads), write("dataset_2.dat", save(sam_text(reads).encode())))
-    assert result.samples == ["s", "dataset_2"]
-    assert (result.depth[:, 0] == result.depth[:, 1]).all()
-
-
-def test_an_end_marker_inside_a_file_is_passed_over(bam, write, measured):
-    path = bam(random_reads(6))
-    raw = gzip.decompress(path.read_bytes())
-    result = measured(path, write("appended.bam", as_bgzf(raw[:999]) + as_bgzf(raw[999:])))
-    assert (result.depth[:, 0] == result.depth[:, 1]).all()
-
-
-def test_cram_equals_bam_and_writes_nothing_beside_the_contigs(cram, example, write, measured):
-    contigs = write(
-        "assembly/contigs.gz",
-        igzip.compress((example / "contigs.fasta").read_bytes().lower().replace(b"\n", b"\r\n")),
-    )
-    result = measured(cram, example / "sample1.bam", "--contigs", contigs)
-    assert (result.depth[:, 0] == result.depth[:, 1]).all()
-    assert result.depth.any()
-    assert list(contigs.parent.iterdir()) == [contigs]
-
-
-def test_cram_without_its_own_reference_is_refused(cram, example, write, refusal):
-    text = (example / "contigs.fasta").read_text()
-    assert "CRAM needs" in refusal(cram)
-    assert "has no sequence" in refusal(cram, "--contigs", write("fewer.fa", text[: text.rindex(">")]))
-    assert "not those" in refusal(cram, "--contigs", write("other.fa", text.replace("AC", "CA")))
-
-
-def test_cram_that_is_cut_short_is_refused(cram, example, write, refusal):
-    for lost in (38, 5000):  # the first is just the end marker
-        path = write("cut.cram", cram.read_bytes()[:-lost])
-        assert "cut short" in refusal(path, "--contigs", example / "contigs.fasta")
-
-
-def test_files_that_are_cut_short_or_damaged_are_refused(bam, write, refusal):
-    whole, text = bam(random_reads(5)).read_bytes(), sam_text(random_reads(5)).encode()
-    raw = gzip.decompress(whole)
-    for content in (
-        whole[: -len(bgzf.END_MARKER)],
-        whole[: len(whole) // 2],
-        whole[: len(whole) // 2] + bgzf.END_MARKER,
-        as_bgzf(raw[:-3]),
-        as_bgzf(raw[:30]),
-        text[:-4],
-        as_bgzf(text)[: -len(bgzf.END_MARKER)],
-    ):
-        assert "cut short" in refusal(write("bad", content))
-    assert "damaged" in refusal(write("bad", whole[:900] + bytes([whole[900] ^ 1]) + whole[901:]))
-    assert "bad" in refusal(write("bad", gzip.compress(text)[:-100]))
-
-
-@pytest.mark.parametrize(
-    ("offset", "value"),
-    [
-        (0, b"\5\0\0\0"),
-        (4, b"\3\0\0\0"),
-        (12, b"\0"),
-        (16, b"\xff\xff"),
-        (20, b"\xff\xff\xff\xff"),
-        (24, b"\x09\0\0\0"),
-        (38, b"\x50"),
-        (38, b"\x4f"),
-        (50, b"?"),
-    ],
-    ids=["size", "contig", "name", "operations", "bases", "mate", "cigar length", "operation", "tag type"],
-)
-def test_damaged_records_are_refused(bam, write, refusal, offset, value):
-    raw = bytearray(gzip.decompress(bam([read(cigar="4M", bases="ACGT")]).read_bytes()))
-    record = len(raw) - 52
-    assert struct.unpack_from("<I", raw, record) == (48,)
-    raw[record + offset : record + offset + len(value)] = value
-    assert "record is damaged" in refusal(write("bad.bam", as_bgzf(raw)), "--threads", 2)
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        ("", "empty"),
-        (">a\nACGT\n", "not BAM, CRAM or SAM"),
-        ("@r\nACGT\n+\nIIII\n", "not BAM, CRAM or SAM"),
-        (as_bgzf(b">a\nACGT\n"), "not BAM, CRAM or SAM"),
-        (read(), "SQ"),
-        (sam_text([read(contig="unknown")]), '"unknown", which has no @SQ'),
-        (sam_text([read(), read(cigar="5M", bases="AC")]), "line 6"),
-        (sam_text([read(flag=4, contig="*", start=-1, cigar="*")], {}), "lists no contigs"),
-        (sam_text([], {"a x": 5, "a y": 5}), "'a' occurs twice"),
-    ],
-)
-def test_other_files_are_refused_with_the_cause(write, refusal, content, cause):
-    assert cause in refusal(write("reads.bam", content))
-
-
-@pytest.mark.parametrize(
     ("cigar", "tags", "kept_bases"),
     [
         ("100M", "NM:i:3", 100),
@@ -314,23 +111,6 @@ def test_identity_comes_from_what_is_there(bam, measured, cigar, tags, kept_base
     assert result.depth[0, 0] == pytest.approx(kept_bases / 1000)
 
 
-@pytest.mark.parametrize(("kind", "code"), list(zip("cCsSiI", "bBhHiI", strict=True)))
-def test_nm_of_any_integer_type(bam, write, measured, kind, code):
-    raw = gzip.decompress(bam([]).read_bytes())
-    for edits in (3, 4):
-        record = struct.pack("<iiBBHHHIiii", 0, 100, 2, 60, 0, 1, 0, 0, -1, -1, 0) + b"r\0"
-        record += struct.pack(f"<I3s{code}", 100 << 4, f"NM{kind}".encode(), edits)
-        raw += struct.pack("<I", len(record)) + record
-    assert measured(write("s.bam", as_bgzf(raw)), "--trim-ends", 0).depth[0, 0] == pytest.approx(0.1)
-
-
-def test_a_cigar_in_the_cg_tag(bam, measured, monkeypatch):
-    path = bam([read(cigar="9M1D" * 40_000, tags="NM:i:40000", bases="A" * 360_000)], {"a": 500_000})
-    assert b"CGBI" in gzip.decompress(path.read_bytes())
-    monkeypatch.setattr(bgzf, "PIECE_SIZE", 1000)  # the record spans many pieces
-    assert measured(path, "--trim-ends", 0).depth[0, 0] == pytest.approx(0.72)
-
-
 def test_the_share_of_reads_kept_is_logged_for_each_sample(bam, mglex, tmp_path):
     good = bam([read(), read(flag=4), read(flag=2048)], name="good.bam")
     poor = bam([read(), *[read(tags="NM:i:9")] * 3], name="poor.bam")
@@ -349,24 +129,24 @@ def test_references_join_by_name_up_to_the_first_space(bam, write, measured):
     assert measured(first, second, "--contigs", contigs).names == ["b", "a"]
 
 
-def test_another_assembly_is_refused(bam, write, refusal):
+def test_another_assembly_is_refused(bam, write, not_measured):
     first = bam([], name="1.bam")
-    assert "'b' has 5 bases here, but 2000" in refusal(first, bam([], LENGTHS | {"b": 5}))
-    assert "'c' is here, but not in" in refusal(first, bam([], LENGTHS | {"c": 5}))
-    assert "'b' is in an earlier file" in refusal(first, bam([], {"a": 1000}))
-    assert "'a' has 1000 bases here, but 4" in refusal(first, "--contigs", write("c.fa", ">a\nACGT\n"))
-    assert "none of its contigs" in refusal(first, "--contigs", write("c.fa", ">z\nACGT\n"))
+    assert "'b' has 5 bases here, but 2000" in not_measured(first, bam([], LENGTHS | {"b": 5}))
+    assert "'c' is here, but not in" in not_measured(first, bam([], LENGTHS | {"c": 5}))
+    assert "'b' is in an earlier file" in not_measured(first, bam([], {"a": 1000}))
+    assert "'a' has 1000 bases here, but 4" in not_measured(first, "--contigs", write("c.fa", ">a\nACGT\n"))
+    assert "none of its contigs" in not_measured(first, "--contigs", write("c.fa", ">z\nACGT\n"))
 
 
-def test_sample_names(bam, measured, refusal):
+def test_sample_names(bam, measured, not_measured):
     path = bam([read()], name="reads.bam")
     assert measured(path).samples == ["reads"]
     names = ['"my" gut, 1', "it's $HOME", "007"]
     assert measured(path, path, path, "--names", *names).samples == names
-    assert "two samples are named 'reads'" in refusal(path, path)
-    assert "2 names for 1 samples" in refusal(path, "--names", "a", "b")
+    assert "two samples are named 'reads'" in not_measured(path, path)
+    assert "2 names for 1 samples" in not_measured(path, "--names", "a", "b")
     for name in ("length", "x-var", "", "a\nb"):
-        assert "--names" in refusal(path, "--names", name)
+        assert "--names" in not_measured(path, "--names", name)
 
 
 @pytest.mark.parametrize("lengths", [{}, {"a": 1}])
@@ -428,32 +208,3 @@ def test_metabat2_accepts_its_format(example, measured, tmp_path):
     options = ["-a", tmp_path / "out.tsv", "-o", tmp_path / "bin", "-m", "1500", "-s", "10000", "-t", "1"]
     subprocess.run(["metabat2", "-i", example / "contigs.fasta", *options], check=True, capture_output=True)
     assert list(tmp_path.glob("bin.*.fa"))
-
-
-def test_public_bams_equal_samtools_depth(public_data, measured, tmp_path):
-    paths = sorted((public_data / "formats" / "bam").glob("*/*.bam"))
-    assert len(paths) == 9
-    for path in paths:
-        pysam.sort("-o", str(tmp_path / "sorted.bam"), str(path))
-        sums = Counter()
-        for line in pysam.depth(str(tmp_path / "sorted.bam")).splitlines():
-            contig, _, depth = line.split("\t")
-            sums[contig] += int(depth)
-        result = measured(path, *FILTERS_OFF)
-        assert result.depth[:, 0] * result.lengths == pytest.approx(
-            [sums[name] for name in result.names], rel=1e-6
-        )
-
-
-def test_public_cram_and_metabat_table(public_data, measured):
-    folder = public_data / "formats" / "bam"
-    semibin = [folder / "semibin" / f"input.{kind}" for kind in ("cram", "sorted.bam", "fasta.gz")]
-    both = measured(*semibin[:2], "--contigs", semibin[2])
-    assert both.depth.any()
-    assert (both.depth[:, 0] == both.depth[:, 1]).all()
-    ours = measured(folder / "metabat" / "contigs-1000.fastq.bam")
-    theirs = read_coverage(folder / "metabat" / "contigs_depth.txt")
-    assert (ours.depth, ours.variance) == (
-        pytest.approx(theirs.depth, 1e-5),
-        pytest.approx(theirs.variance, 1e-4),
-    )

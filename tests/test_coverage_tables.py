@@ -71,6 +71,7 @@ KINDS = {
         ONE,
         True,
     ),
+    "CoverM with notes": ("Contig|x Mean|x Variance|Notes/007|1.5|3|seen/NA|0|0", ["x"], ONE, False),
     "CONCOCT": (
         "contig|cov_mean_sample_x|cov_mean_sample_y/007.concoct_part_0|1|2/NA.concoct_part_0|0|2.5/007.concoct_part_1|2|2",
         ["x", "y"],
@@ -86,6 +87,12 @@ KINDS = {
     "BBMap": (
         "#ID|Avg_fold|Length|Ref_GC|Covered_percent|Plus_reads|Std_Dev/"
         "007 flag=1|1.5|1000|0.5|70|9|1/NA|0|2000|0.4|0|0|0",
+        ["sample1"],
+        ONE,
+        True,
+    ),
+    "BBMap in words": (
+        "ID|Avg fold|Length|Covered percent/007|1.5|1000|70/NA|0|2000|0",
         ["sample1"],
         ONE,
         True,

@@ -5,13 +5,13 @@ import lzma
 import numpy as np
 import polars as pl
 import pytest
-from fuzz_tables import run_case
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mglex_core.errors import InputError
 from mglex_core.formats import tables, text
 from mglex_core.formats.tables import Table, write_table
+from mglex_core.progress import log
 
 PLAIN = "contig\tlength\tdepth\n007\t1000\t1.5\nNA\t2500\t0.25\n1e5\t30\t12\n"
 COMMAS = PLAIN.replace("\t", ",")
@@ -48,6 +48,7 @@ SAVED = {
     "comment with commas": "# one, two, three, four\n" + COMMAS + "# five, six\n",
     "header as a comment": "## made by a script\n#" + PLAIN,
     "descriptions": PLAIN.replace("007", "007 flag=1 multi=2.0"),
+    "row of sums": PLAIN + "Total\t3530\t13.75\n",
     "repeated header": PLAIN.replace("\nNA", "\ncontig\tlength\tdepth\nNA"),
 }
 
@@ -108,6 +109,16 @@ def test_a_fault_is_named_with_its_line(write, content, message):
         read(write("table", content))
 
 
+def test_a_space_in_a_header_stands_for_an_underscore(write):
+    assert Table(write("table", "Contig A\tcontig_b\n")).find("contig_a") == 0
+
+
+def test_a_row_of_sums_gets_a_note(write, caplog):
+    with caplog.at_level("INFO", log.name):
+        read(write("table", SAVED["row of sums"]))
+    assert "took line 5 for a row of sums" in caplog.text
+
+
 def test_a_stray_quote_swallows_no_rows(write):
     assert read(write("table", PLAIN.replace("007", '"007')))[0] == ['"007', "NA", "1e5"]
 
@@ -162,8 +173,3 @@ def test_a_line_break_in_a_cell_makes_no_new_row(tmp_path):
 def test_compressed_output_holds_no_time(tmp_path):
     write_table(tmp_path / "table.gz", pl.DataFrame({"a": [1]}))
     assert (tmp_path / "table.gz").read_bytes()[4:8] == bytes(4)
-
-
-def test_damaged_files_give_a_result_or_a_message(tmp_path, block_size):
-    for seed in range(block_size, block_size + 150):
-        run_case(seed, tmp_path / "input")

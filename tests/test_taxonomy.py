@@ -208,6 +208,8 @@ def test_hit_weights_equal_a_plain_version(drawn):
         ("C\ta\t562\t50\t0:1\nX\tb\t562\t50\t0:1\n", "line 2: column 1 is 'X'"),
         (" 10.5\t20\t20\tU\t0\tunclassified\n 89.5\t170\t0\tR\t1\troot\n", "Kraken's report"),
         ("a\t0\nb\t3.25\n", "not the output of a classifier"),
+        ("Bacteria;Bacillota\ta\n", "first column seems to hold the lineages"),
+        ("a\t2\tdomain\tB\t4\t3\t2\tNaN\n", "line 1: the support in column 8 is 'NaN'"),
         ("contig\tdepth\na\t5\n", "no column 'lineage'"),
         ("contig\tlineage\tweight\na\tBacteria\t-1\n", "line 2: the weight"),
         (f"{CAT}\na\ttaxid assigned\tx\t1;2\t1.00\n", "line 2: the scores do not fit"),

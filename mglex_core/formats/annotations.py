@@ -103,7 +103,7 @@ def _read_kraken(table: Table) -> pl.DataFrame:
 
 def _read_mmseqs(table: Table) -> pl.DataFrame:
     """Four columns; four more with the votes of a contig's fragments; then `--lca-ranks` and the lineage."""
-    has_votes = table.width >= 8 and all(map(is_number, table.first_row[4:8]))
+    has_votes = table.width >= 8
     fixed = 8 if has_votes else 4
     rows = table.read(header=False, width=fixed + 2)
     rows = rows.filter((_taxon_numbers(rows, 1) != "").to_numpy())
@@ -199,6 +199,8 @@ def _read_unnamed_columns(table: Table) -> pl.DataFrame:
     has_numbers = rows.text(1).str.contains(f"^({_TAXA.pattern})$").all()
     if table.width > 3 and not has_numbers:
         raise table.error(f"the table has {table.width} columns and no header", "name 'contig' and 'lineage'")
+    if not has_numbers and rows.text(0).str.contains(";").any() and not rows.text(1).str.contains(";").any():
+        raise table.error("the first column seems to hold the lineages", "name 'contig' and 'lineage'")
     if table.width == 2:
         is_flat = has_numbers and not rows.text(1).str.contains(";").any()
         return _frame(rows.names(0), _taxon_numbers(rows, 1) if is_flat else rows.text(1))

@@ -28,7 +28,7 @@ _COVERM_COLUMN = re.compile(
     r"|rpkm|tpm|anir|relative abundance \(%\))",
     re.IGNORECASE,
 )
-_CONCOCT_PREFIX = re.compile("^cov_mean_sample_", re.IGNORECASE)
+_CONCOCT_PREFIX = re.compile("^cov[ _]mean[ _]sample[ _]", re.IGNORECASE)
 _WANT_DEPTH = "give mean depths, or make them with `mglex coverage --alignments`"
 
 
@@ -127,8 +127,8 @@ def _all_match(rows: list[list[str]], column: int, pattern: str) -> bool:
 def _with_header(table: Table, filled: list[int]) -> Columns:
     labels = table.labels
     for program, wanted in _ONE_SAMPLE.items():
-        if set(wanted) <= set(labels):
-            name, size, depth = (labels.index(label) for label in wanted[:3])
+        name, size, depth, telltale = map(table.find, wanted)
+        if name is not None and size is not None and depth is not None and telltale is not None:
             return Columns(program, name, size, [depth], [None])
     contig = table.find("contig", "contigname") or filled[0]
     if labels[0] in ("sample", "genome") or _LENGTH_LABEL.fullmatch(labels[contig]):
@@ -143,6 +143,7 @@ def _with_header(table: Table, filled: list[int]) -> Columns:
         and (column > 0 or labels[column])  # R and pandas put row numbers in a first column with no name
         and not _TOTAL_LABEL.fullmatch(labels[column])
         and not labels[column].startswith("percentage_covered_sample_")  # of CONCOCT
+        and (not _REMARK_LABEL.fullmatch(labels[column]) or _all_match(table.sample[1:], column, r"\d.*"))
     ]
     if length is None and others and all(_COVERM_COLUMN.fullmatch(table.first_row[c]) for c in others):
         return _coverm(table, contig, others)
@@ -166,11 +167,6 @@ def _by_sample(table: Table, contig: int, length: int | None, others: list[int])
         if _NOT_DEPTH.fullmatch(labels[column]) and not is_ours and labels[column] not in variances:
             problem = f"the column {table.first_row[column]!r} does not seem to hold depths"
             raise table.error(problem, f"remove or rename it; {_WANT_DEPTH}")
-    depths = [
-        column
-        for column in depths
-        if not _REMARK_LABEL.fullmatch(labels[column]) or _all_match(rows, column, r"\d.*")
-    ]
     samples = [_CONCOCT_PREFIX.sub("", table.first_row[column]) for column in depths]
     return Columns(
         "plain", contig, length, depths, [variances.get(labels[column]) for column in depths], samples

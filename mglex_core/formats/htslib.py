@@ -6,6 +6,7 @@ and lets it work while we do.
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -83,14 +84,21 @@ def _view(source: IO[bytes], path: StrPath, options: list[str]) -> Iterator[IO[b
             assert child.stdout is not None
             try:
                 yield child.stdout
-                child.wait()
+            except InputError:  # the stream broke off, and the child's end tells why
+                child.stdout.close()
+                _check_end(child.wait(), log, path)
+                raise
+            else:
+                _check_end(child.wait(), log, path)
             finally:
                 child.kill()
-        log.seek(0)
-        _check_messages(log.read(1 << 20).decode(errors="replace"), child.returncode, path)
 
 
-def _check_messages(messages: str, status: int, path: StrPath) -> None:
+def _check_end(status: int, log: IO[bytes], path: StrPath) -> None:
+    if -status in (signal.SIGKILL, signal.SIGTERM):
+        raise InputError("the process that read this file was killed", "check the job's memory limit", path)
+    log.seek(0)
+    messages = log.read(1 << 20).decode(errors="replace")
     if unknown := _UNKNOWN_REFERENCE.search(messages):
         problem = f"a read is aligned to {unknown[1]}, which has no @SQ line"
         raise InputError(problem, "give the file with its whole header", path)

@@ -26,7 +26,7 @@ def read_markers(path: StrPath) -> Markers:
     if (unknown := ~strands.is_in(["+", "-"])).any():
         row = unknown.arg_true()[0]
         raise rows.error(row, f"the strand is {strands[row][:40]!r}", "it must be + or -")
-    first, last, size = (table.find(name, name.replace("_", " ")) for name in _OPTIONAL)
+    first, last, size = (table.find(name) for name in _OPTIONAL)
     parts = np.ones((2, len(rows)), np.int64) if first is None or last is None else _spans(rows, first, last)
     starts, ends = _spans(rows, start, end)
     return Markers(

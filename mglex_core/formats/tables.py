@@ -17,6 +17,7 @@ import polars as pl
 from mglex_core.errors import InputError, StrPath
 from mglex_core.formats.text import open_output, read_blocks
 from mglex_core.limits import MAX_COLUMNS, MAX_CONTIG_LENGTH, MAX_LINE_LENGTH, check_limit
+from mglex_core.progress import log
 from mglex_core.records.arrays import Flags, Floats, Integers
 
 _SAMPLE_LINES = 200
@@ -25,6 +26,7 @@ _SPARE_COLUMNS = 2
 _UNQUOTED_SEPARATOR = "\x1f"
 _GROUPED_THOUSANDS = r"^[1-9]\d{0,2}(,\d{3})+$"
 _LARGEST_NUMBER = 1e30
+_SUMS = ["Total", "TOTAL", "Totals", "Grand Total", "Sum", "SUM"]
 
 
 @dataclass(frozen=True)
@@ -118,14 +120,18 @@ class Table:
         self.width = max(len(self.first_row), 1)
         check_limit(self.width, MAX_COLUMNS, "columns", path, self.first_line)
         self.labels = [cell.lstrip("#@ ").casefold() for cell in self.first_row]
+        self._places: dict[str, list[int]] = {}
+        for place, label in enumerate(self.labels):
+            self._places.setdefault(_label_key(label), []).append(place)
 
     def find(self, *names: str) -> int | None:
-        """The column that has the first of these names in `first_row`, in any letter case."""
-        for name in map(str.casefold, names):
-            if self.labels.count(name) > 1:
+        """The column that has the first of these names in `first_row`, in any letter case, `_` or space."""
+        for name in names:
+            places = self._places.get(_label_key(name), [])
+            if len(places) > 1:
                 raise self.error(f"two columns are named {name!r}", "remove or rename one")
-            if name in self.labels:
-                return self.labels.index(name)
+            if places:
+                return places[0]
         return None
 
     def find_loosely(self, *names: str) -> int | None:
@@ -150,8 +156,7 @@ class Table:
             lines = np.arange(line, line + len(cells))
             line += len(cells)
             rows = Rows(self.path, cells, lines).filter((lines >= start) & _holds_data(cells))
-            if header:
-                rows = self._without_headers(rows)
+            rows = _without_sums(self._without_headers(rows) if header else rows)
             if width is None and (extra := self._has_extra_cells(rows)).any():
                 problem = f"the row has more cells than the {self.width} of line {self.first_line}"
                 raise rows.error(
@@ -241,6 +246,19 @@ def _quoted(cells: pl.Expr) -> pl.Expr:
     cells = cells.str.replace_all("[\r\n]", " ")  # a row is one line
     quoted = cells.str.replace_all('"', '""').str.replace(r"(?s)^(.*)$", '"${1}"')
     return pl.when(cells.str.contains('^"|\t')).then(quoted).otherwise(cells)
+
+
+def _label_key(label: str) -> str:
+    return label.casefold().replace(" ", "_")
+
+
+def _without_sums(rows: Rows) -> Rows:
+    """Spreadsheets add a row of column sums, which would pass for one more contig."""
+    is_sum = rows.text(0).is_in(_SUMS).to_numpy()
+    if not is_sum.any():
+        return rows
+    log.info(f"{rows.path}: took line {rows.lines[is_sum][0]} for a row of sums, and left it out")
+    return rows.filter(~is_sum)
 
 
 def _first_lines(path: StrPath) -> list[tuple[int, str]]:

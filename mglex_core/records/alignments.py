@@ -26,7 +26,7 @@ NO_TAG, DAMAGED_TAGS = -1, -2
 NAME_OFFSET = 36  # where the fixed fields end
 TEXT_TYPE, HEX_TYPE, ARRAY_TYPE = b"ZHB"
 _VALUE_SIZES = np.zeros(256, np.int8)
-_VALUE_SIZES[list(b"AcCsSiIf")] = 1, 1, 1, 2, 2, 4, 4, 4
+_VALUE_SIZES[list(b"AcCsSiIfd")] = 1, 1, 1, 2, 2, 4, 4, 4, 8  # htslib adds "d" to the specification's
 _INT8, _UINT8, _INT16, _UINT16, _INT32, _UINT32 = b"cCsSiI"
 
 
