@@ -47,13 +47,17 @@ def compact(counts: Integers) -> Integers:
 
 
 def join_compositions(parts: Iterable[Composition], kmer: int) -> Composition:
-    parts = [
-        Composition([], np.zeros(0, np.int64), kmer, np.zeros((0, len(kmer_names(kmer))), np.uint8)),
-        *parts,
-    ]
-    names = [name for part in parts for name in part.names]
-    lengths = np.concatenate([part.lengths for part in parts])
-    return Composition(names, lengths, kmer, np.concatenate([part.counts for part in parts]))
+    names: list[str] = []
+    lengths: list[Integers] = [np.zeros(0, np.int64)]
+    counts = np.zeros((0, len(kmer_names(kmer))), np.uint8)
+    for part in parts:
+        # Grown in place, since joining the parts at the end would hold the largest array of a run twice.
+        counts = counts.astype(np.promote_types(counts.dtype, part.counts.dtype), copy=False)
+        counts.resize((len(names) + len(part.names), counts.shape[1]), refcheck=False)
+        counts[len(names) :] = part.counts
+        names += part.names
+        lengths.append(part.lengths)
+    return Composition(names, np.concatenate(lengths), kmer, counts)
 
 
 def gc_content(counts: Integers) -> Floats:
