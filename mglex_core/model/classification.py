@@ -5,17 +5,19 @@ from functools import partial
 
 import numpy as np
 
-from mglex_core.model.aggregate import Model, block_rows, softmax
+from mglex_core.model.aggregate import Model, block_rows
 from mglex_core.model.submodel import Features, Score
 from mglex_core.parallel import ordered_map, slices
 from mglex_core.progress import report_progress
-from mglex_core.records.arrays import Flags, Floats, Integers
+from mglex_core.records.arrays import Floats, Integers
 from mglex_core.records.bins import UNBINNED
 from mglex_core.records.evidence import Evidence
 from mglex_core.records.likelihoods import DECIMALS, LOWEST_BETA, LOWEST_P_VALUE, LOWEST_SHARE, Likelihoods
 
 _BLOCKS_PER_PART = 8
-_SMALLEST_P_VALUE = 0.5 * 10**-DECIMALS
+_LEAST_P_VALUE = LOWEST_P_VALUE - 0.5 * 10**-DECIMALS  # before rounding
+# The share is of the best bin's: where very many bins are alike, none has so much of the whole.
+_WIDEST_GAP = -np.log(LOWEST_SHARE) / LOWEST_BETA
 
 
 def model_features(model: Model, evidence: Evidence) -> list[Features | None]:
@@ -54,11 +56,8 @@ def _classify_part(
     found.append((np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0), np.zeros(0)))
     for block in slices(len(lengths), block_rows(len(model.bins))):
         scores = score_rows(model, features, slice(part.start + block.start, part.start + block.stop))
-        values, p_values = _named_columns(model, scores, assumed[block])
-        contigs, bins = np.nonzero(_kept(values, p_values, all_bins))
-        found.append(
-            (contigs + block.start, bins, values[contigs, bins].round(DECIMALS), p_values[contigs, bins])
-        )
+        contigs, bins, values, p_values = _table_rows(model, scores, assumed[block], all_bins)
+        found.append((contigs + block.start, bins, values, p_values))
     contigs, bins, values, p_values = (np.concatenate(column) for column in zip(*found, strict=True))
     order = np.lexsort((-values, contigs))
     return Likelihoods(
@@ -73,23 +72,24 @@ def _classify_part(
     )
 
 
-def _named_columns(model: Model, scores: list[Score | None], lengths: Integers) -> tuple[Floats, Floats]:
-    """Log likelihoods and p-values of the named bins, and last of all else together."""
+def _table_rows(
+    model: Model, scores: list[Score | None], lengths: Integers, all_bins: bool
+) -> tuple[Integers, Integers, Floats, Floats]:
+    """The contig, bin, log likelihood and p-value of each row. The last bin is all that has no name."""
     values = model.log_likelihoods(scores, lengths)
     is_named = np.array([name != UNBINNED for name in (*model.bins, UNBINNED)])
-    p_values = np.full((len(lengths), is_named.sum() + 1), np.nan)
+    values[:, -1] = np.logaddexp.reduce(values[:, ~is_named], axis=1)
+    gaps = values.max(axis=1, keepdims=True) - values
+    p_values = np.full(values.shape, np.nan)
     if is_named.any():
-        found = model.significance.p_values(scores, model.weights, lengths, _SMALLEST_P_VALUE)
-        p_values[:, :-1] = found[:, is_named[:-1]]
-    return np.column_stack([values[:, is_named], np.logaddexp.reduce(values[:, ~is_named], axis=1)]), p_values
-
-
-def _kept(values: Floats, p_values: Floats, all_bins: bool) -> Flags:
-    if all_bins:
-        return np.isfinite(values)
-    shares = softmax(LOWEST_BETA * values)
-    # Where very many bins are alike, none has the least share, and the best must stay all the same.
-    least = LOWEST_SHARE * shares.max(axis=1, keepdims=True)
-    kept: Flags = (shares >= least) | (p_values >= LOWEST_P_VALUE - _SMALLEST_P_VALUE)
-    kept[:, -1] = np.isfinite(values[:, -1])
-    return kept
+        p_values[:, :-1] = model.significance.p_values(scores, model.weights, lengths, gaps[:, :-1])
+    is_kept = (gaps <= (np.inf if all_bins else _WIDEST_GAP)) | (p_values >= _LEAST_P_VALUE)
+    is_kept[:, ~is_named] = False
+    is_kept[:, -1] = np.isfinite(values[:, -1])
+    cells = np.nonzero(is_kept)
+    return (
+        cells[0],
+        (np.cumsum(is_named) - is_named)[cells[1]],
+        values[cells].round(DECIMALS),
+        p_values[cells],
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from statistics import NormalDist
 from typing import ClassVar, Protocol
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from mglex_core.model.submodel import Score
 from mglex_core.records.arrays import Floats, Integers
+from mglex_core.records.likelihoods import DECIMALS, LOWEST_BETA
 
 _CONTIGS_PER_CLASS = 300
 _MOST_CLASSES = 6
@@ -17,6 +18,8 @@ _THEORY_CONTIGS, _THEORY_DEVIATION = 24, 1.2
 _TAIL_CONTIGS = 10
 _LEAST_TAIL_SCALE = 0.4
 _ROUNDING = 0.001  # of the saved misfits
+_WIDEST_GAP = -np.log(0.5 * 10**-DECIMALS) / LOWEST_BETA  # past it, a p-value is written as 0
+_Curves = tuple[Floats, list[tuple[Floats, Floats]]]
 
 
 class Significance(Protocol):
@@ -25,9 +28,12 @@ class Significance(Protocol):
     kind: ClassVar[str]
 
     def p_values(
-        self, scores: Sequence[Score | None], weights: Floats, lengths: Integers, wanted_from: float
+        self, scores: Sequence[Score | None], weights: Floats, lengths: Integers, gaps: Floats
     ) -> Floats:
-        """(contigs, bins). Values under `wanted_from` may be 0. A score is None without its evidence."""
+        """(contigs, bins). A score is None without its evidence.
+
+        `gaps` says how far each log likelihood lies under that of the contig's best outcome.
+        """
 
 
 @dataclass(frozen=True)
@@ -40,23 +46,43 @@ class HeldOutMisfits:
     misfits: Floats  # (contigs, submodels)
 
     def p_values(
-        self, scores: Sequence[Score | None], weights: Floats, lengths: Integers, wanted_from: float
+        self, scores: Sequence[Score | None], weights: Floats, lengths: Integers, gaps: Floats
     ) -> Floats:
+        """A bin has a few members that fit it very badly, so misfit alone rules out hardly any stranger.
+
+        But by Markov's inequality, a share of at most t of them is 1/t times likelier elsewhere. That bounds
+        the p-value; and since likelihoods are never exact, the bound takes them at the lowest beta.
+        """
+        cells = np.nonzero(gaps <= _WIDEST_GAP)
         given = {place: s.misfit for place, s in enumerate(scores) if s is not None and s.misfit is not None}
-        if not given:
-            return np.ones(next(score for score in scores if score is not None).log_likelihood.shape)
-        misfits = _combined(given.values())
-        known = _combined(self.misfits.reshape(len(self.lengths), len(scores)).T[list(given)])
+        found = np.exp(-LOWEST_BETA * gaps[cells])
+        if given:
+            misfits = _combined(misfit[cells] for misfit in given.values())
+            used = tuple(given)
+            if used not in self._curves:
+                self._curves[used] = self._by_length(list(given))
+            borders, curves = self._curves[used]
+            classes = np.searchsorted(borders, lengths)[cells[0]]
+            for number, curve in enumerate(curves):
+                alike = classes == number
+                found[alike] = np.minimum(found[alike], np.exp(np.interp(misfits[alike], *curve)))
+        result = np.zeros(gaps.shape)
+        result[cells] = found
+        return result
+
+    @cached_property
+    def _curves(self) -> dict[tuple[int, ...], _Curves]:
+        return {}
+
+    def _by_length(self, submodels: list[int]) -> _Curves:
+        """The borders between classes of length, and the survival curve of each class."""
+        known = _combined(self.misfits.T[submodels]) if len(self.lengths) else np.zeros(0)
         count = int(np.clip(len(known) // _CONTIGS_PER_CLASS, 1, _MOST_CLASSES))
         borders = np.unique(self.lengths[np.arange(1, count) * len(known) // count])
-        known_classes, classes = np.searchsorted(borders, self.lengths), np.searchsorted(borders, lengths)
-        result = np.zeros(misfits.shape)
-        for number in np.unique(classes):
-            knots, logs = _log_survival(np.append(known[known_classes == number], _in_theory(len(given))))
-            limit = np.interp(-np.log(wanted_from), -logs, knots) if wanted_from > 0 else np.inf
-            cells = (classes == number)[:, None] & (misfits <= limit)
-            result[cells] = np.exp(np.interp(misfits[cells], knots, logs))
-        return result
+        classes, theory = np.searchsorted(borders, self.lengths), _in_theory(len(submodels))
+        return borders, [
+            _log_survival(np.append(known[classes == n], theory)) for n in range(len(borders) + 1)
+        ]
 
 
 def _combined(misfits: Iterable[Floats]) -> Floats:

@@ -83,13 +83,19 @@ def score_distances(
 ) -> Score:
     """The t density of each contig in each bin, over its density in a genome that has no bin.
 
-    `squares` and `variance` are (contigs, bins), and both are overwritten. Such a genome is taken to lie near
+    `squares` and `variance` are (contigs, bins); the first is overwritten. Such a genome is taken to lie near
     any one of the bins, with a variance that is greater by `novelty`, or by more if that fits better.
     Contigs with no `dimensions` score 0.
     """
     rows, half = np.arange(len(squares)), (dimensions / 2).astype(squares.dtype)[:, None]
-    penalty = np.log1p(np.divide(squares, variance, out=squares) / tail)
-    density = np.log(variance) * -half - (half + tail / 2) * penalty
+    # Most of the time of classifying passes here, so the arrays are reused; and log is quicker than log1p.
+    penalty = np.divide(squares, variance, out=squares) * (1 / tail)
+    penalty += 1
+    np.log(penalty, out=penalty)
+    density = np.log(variance)
+    density *= -half
+    spare = (half + tail / 2) * penalty
+    density -= spare
     if offset is not None:
         density += offset
     best = density.argmax(axis=1)
@@ -99,12 +105,15 @@ def score_distances(
     widening = np.maximum(1 + novelty / variance[rows, best], distance / np.maximum(dimensions, 1))
     penalty_saved = penalty[rows, best] - np.log1p(distance / widening / tail)
     gain = (dimensions + tail) / 2 * penalty_saved - dimensions / 2 * np.log(widening)
-    density -= (gain + np.log(np.exp(density.clip(min=-30)).mean(axis=1))).astype(density.dtype)[:, None]
+    np.exp(np.maximum(density, -30, out=spare), out=spare)
+    density -= (gain + np.log(spare.mean(axis=1))).astype(density.dtype)[:, None]
     density[dimensions == 0] = 0
     if not with_misfit:
         return Score(density)
     mean, deviation = _penalty_moments(np.maximum(dimensions, 1), tail)
-    return Score(density, (penalty - mean[:, None]) * ((dimensions > 0) / deviation)[:, None])
+    penalty -= mean[:, None]
+    penalty *= ((dimensions > 0) / deviation)[:, None]
+    return Score(density, penalty)
 
 
 def _factor(step: Floats) -> Floats:
@@ -137,8 +146,12 @@ def _best_tail(residuals: Residuals, spread: Spread) -> float:
 
 def _penalty_moments(dimensions: Floats, tail: float) -> tuple[Floats, Floats]:
     """The mean and deviation of log(1 + distance / tail), which is minus the log of a Beta variable."""
-    from scipy.special import digamma, polygamma
+    digamma, trigamma = _polygammas(np.append((tail + dimensions) / 2, tail / 2))
+    return digamma[:-1] - digamma[-1], np.sqrt(trigamma[-1] - trigamma[:-1])
 
-    values, which = np.unique((tail + dimensions) / 2, return_inverse=True)
-    mean = digamma(values) - digamma(tail / 2)
-    return mean[which], np.sqrt(polygamma(1, tail / 2) - polygamma(1, values))[which]
+
+def _polygammas(values: Floats) -> tuple[Floats, Floats]:
+    """Digamma and trigamma, to 1e-9. Importing SciPy's costs as much as a small run's scoring."""
+    steps, far = 1 / (values[:, None] + np.arange(16)), 1 / (values + 16)
+    digamma = -np.log(far) - far / 2 - far**2 / 12 + far**4 / 120 - steps.sum(axis=1)
+    return digamma, far + far**2 / 2 + far**3 / 6 - far**5 / 30 + np.square(steps).sum(axis=1)

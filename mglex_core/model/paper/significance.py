@@ -24,7 +24,7 @@ class TrainingScores:
     scores: Floats  # (contigs, submodels), in that bin
 
     def p_values(
-        self, scores: Sequence[Score | None], weights: Floats, lengths: Integers, wanted_from: float
+        self, scores: Sequence[Score | None], weights: Floats, lengths: Integers, gaps: Floats
     ) -> Floats:
         """The share of a bin's training bases whose contigs score no better."""
         given = {place: score.log_likelihood for place, score in enumerate(scores) if score is not None}
