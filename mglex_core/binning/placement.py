@@ -35,7 +35,7 @@ def place_contigs(
     while len(rows):
         done, parts = 0, []
         for table in classify_contigs(
-            model, evidence if len(rows) == count else evidence.take(rows), threads
+            model, evidence if len(rows) == count else evidence.take(rows), threads, with_p_values=False
         ):
             parts.append(assign(table, rows[done : (done := done + len(table.names))]))
         found = join_bins(parts)

@@ -36,11 +36,11 @@ def score_rows(
 
 
 def classify_contigs(
-    model: Model, evidence: Evidence, threads: int, *, all_bins: bool = False
+    model: Model, evidence: Evidence, threads: int, *, all_bins: bool = False, with_p_values: bool = True
 ) -> Iterator[Likelihoods]:
     """The table in parts, of which there is at least one. Each contig's rows run from best to worst."""
     count = len(evidence.names)
-    work = partial(_classify_part, model, evidence, model_features(model, evidence), all_bins)
+    work = partial(_classify_part, model, evidence, model_features(model, evidence), all_bins, with_p_values)
     parts = slices(count, _BLOCKS_PER_PART * block_rows(len(model.bins))) or [slice(0, 0)]
     for rows, part in zip(parts, ordered_map(work, parts, threads), strict=True):
         report_progress("Scoring contigs", rows.stop, count)
@@ -48,15 +48,21 @@ def classify_contigs(
 
 
 def _classify_part(
-    model: Model, evidence: Evidence, features: list[Features | None], all_bins: bool, part: slice
+    model: Model,
+    evidence: Evidence,
+    features: list[Features | None],
+    all_bins: bool,
+    with_p_values: bool,
+    part: slice,
 ) -> Likelihoods:
     lengths = evidence.lengths[part]
     assumed = Evidence([], lengths).assumed_lengths
     found: list[tuple[Integers, Integers, Floats, Floats]] = []
     found.append((np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0), np.zeros(0)))
     for block in slices(len(lengths), block_rows(len(model.bins))):
-        scores = score_rows(model, features, slice(part.start + block.start, part.start + block.stop))
-        contigs, bins, values, p_values = _table_rows(model, scores, assumed[block], all_bins)
+        rows = slice(part.start + block.start, part.start + block.stop)
+        scores = score_rows(model, features, rows, with_misfit=with_p_values)
+        contigs, bins, values, p_values = _table_rows(model, scores, assumed[block], all_bins, with_p_values)
         found.append((contigs + block.start, bins, values, p_values))
     contigs, bins, values, p_values = (np.concatenate(column) for column in zip(*found, strict=True))
     order = np.lexsort((-values, contigs))
@@ -73,7 +79,7 @@ def _classify_part(
 
 
 def _table_rows(
-    model: Model, scores: list[Score | None], lengths: Integers, all_bins: bool
+    model: Model, scores: list[Score | None], lengths: Integers, all_bins: bool, with_p_values: bool
 ) -> tuple[Integers, Integers, Floats, Floats]:
     """The contig, bin, log likelihood and p-value of each row. The last bin is all that has no name."""
     values = model.log_likelihoods(scores, lengths)
@@ -81,7 +87,7 @@ def _table_rows(
     values[:, -1] = np.logaddexp.reduce(values[:, ~is_named], axis=1)
     gaps = values.max(axis=1, keepdims=True) - values
     p_values = np.full(values.shape, np.nan)
-    if is_named.any():
+    if with_p_values and is_named.any():
         p_values[:, :-1] = model.significance.p_values(scores, model.weights, lengths, gaps[:, :-1])
     is_kept = (gaps <= (np.inf if all_bins else _WIDEST_GAP)) | (p_values >= _LEAST_P_VALUE)
     is_kept[:, ~is_named] = False
