@@ -12,7 +12,7 @@ from mglex_core.api._evidence import load_evidence
 from mglex_core.errors import InputError
 from mglex_core.formats.coverage import read_coverage, write_coverage
 from mglex_core.formats.coverage_headers import sample_name_problem
-from mglex_core.records.coverage import Coverage
+from mglex_core.records.coverage import Coverage, lengths_differ
 
 OURS = "contig|length|x|y|x-var|y-var/007|1000|1.5|2|3|4/NA|2000|0|2.5|0|5"
 METABAT = (
@@ -225,6 +225,23 @@ def test_lengths_that_metabat_rounded_fit_their_contigs(table, write, joined, re
     assert "1126756" in refused(
         "coverage", "--tables", depth, "--contigs", other, "--output", tmp_path / "no"
     )
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "differ"),
+    [
+        (1_943_112, 1_943_112, False),
+        (1_943_112, 1_943_110, False),
+        (1_943_112, 1_943_113, True),
+        (1_943_112, 1_943_120, True),
+        (123_456_789, 123_456_789, False),
+        (123_456_789, 123_457_000, False),
+        (999_991, 999_990, True),
+        (0, 1_943_112, False),
+    ],
+)
+def test_only_rounding_and_unknown_lengths_are_excused(first, second, differ):
+    assert lengths_differ(np.array([first, second]), np.array([second, first])).tolist() == [differ] * 2
 
 
 def test_tables_that_do_not_fit_are_refused(table, refused, tmp_path):

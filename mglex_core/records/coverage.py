@@ -21,5 +21,5 @@ def lengths_differ(first: Integers, second: Integers) -> Flags:
     longer = np.maximum(np.maximum(first, second), 1)
     unit = 10 ** np.maximum(np.log10(longer).astype(np.int64) - 5, 0)
     is_rounded = ((first % unit == 0) | (second % unit == 0)) & (2 * abs(first - second) <= unit)
-    differ: Flags = (first > 0) & (second > 0) & ~is_rounded
+    differ: Flags = (first > 0) & (second > 0) & (first != second) & ~is_rounded
     return differ
