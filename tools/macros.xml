@@ -87,6 +87,9 @@
     <xml name="likelihood">
         <expand macro="table" argument="--likelihood" label="Likelihoods" help="From MGLEX classify."/>
     </xml>
+    <xml name="min_probability">
+        <param argument="--min-probability" type="float" value="0.6" min="0" max="1" label="Lowest probability of an assignment" help="A contig that is less sure of its bin stays unbinned. Raise it for purer and smaller bins."/>
+    </xml>
 
     <xml name="evidence">
         <conditional name="sequence">

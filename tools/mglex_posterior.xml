@@ -16,7 +16,7 @@
     ]]></command>
     <inputs>
         <expand macro="likelihood"/>
-        <param argument="--min-probability" type="float" value="0.6" min="0" max="1" label="Lowest probability of an assignment" help="A contig that is less sure of its bin stays unbinned. Raise it for purer and smaller bins."/>
+        <expand macro="min_probability"/>
         <section name="advanced" title="Advanced">
             <param argument="--beta" type="float" value="1.0" min="0" max="1000000" label="Beta" help="Over 1 sharpens the probabilities, and under 1 flattens them. At 1 they are as the model was fitted."/>
         </section>

@@ -1,0 +1,128 @@
+<macros>
+    <!-- What bin and refine share. -->
+    <xml name="binning_evidence">
+        <conditional name="depth">
+            <param name="source" type="select" label="Read depth from" help="Depth is the strongest evidence, and each further sample adds to it.">
+                <option value="alignments" selected="true">Aligned reads</option>
+                <option value="table">A depth table</option>
+                <option value="none">The contigs alone</option>
+            </param>
+            <when value="alignments">
+                <expand macro="alignments" multiple="true" label="Aligned reads" help="One file a sample, each aligned to these contigs. A sample is named after its dataset or collection element."/>
+            </when>
+            <when value="table">
+                <expand macro="coverage" optional="false"/>
+                <expand macro="table" argument="--links" optional="true" multiple="true" label="Links between contigs" help="From MGLEX coverage; one table, or one for each sample."/>
+            </when>
+            <when value="none"/>
+        </conditional>
+    </xml>
+    <xml name="binning_options">
+        <param argument="--min-length" type="integer" value="1000" min="1" label="Shortest contig to bin" help="In bases. Shorter contigs stay unbinned."/>
+        <param argument="--min-bin-size" type="integer" value="200000" min="0" label="Smallest bin" help="In bases. Lower it to keep plasmids and viruses."/>
+        <section name="advanced" title="Advanced">
+            <expand macro="min_probability"/>
+            <expand macro="taxonomy"/>
+            <conditional name="genes">
+                <param name="source" type="select" label="Single-copy marker genes" help="They help to split mixed bins and to join halves, and give completeness and contamination.">
+                    <option value="search" selected="true">Search the contigs</option>
+                    <option value="table">Take them from a table</option>
+                    <option value="none">Do not use them</option>
+                </param>
+                <when value="search"/>
+                <when value="table">
+                    <expand macro="table" argument="--markers" label="Marker genes" help="From MGLEX markers."/>
+                </when>
+                <when value="none"/>
+            </conditional>
+            <param argument="--split-by" type="text" optional="true" label="Separator after the sample in contig names" help="For assemblies of several samples in one file: with the separator C, the contigs S1C17 and S2C5 never share a bin.">
+                <!-- Any mark may be a separator. The command quotes it. -->
+                <sanitizer sanitize="false"/>
+                <validator type="regex" message="A contig's name ends at the first space, so a separator has none">^\S*$</validator>
+            </param>
+            <param name="further" type="select" multiple="true" optional="true" display="checkboxes" label="Further outputs">
+                <option value="model">The model, for MGLEX classify and compare</option>
+                <option value="biobox">The bins as a CAMI biobox, for AMBER</option>
+                <option value="run">A record of the run: options, samples and counts</option>
+            </param>
+        </section>
+    </xml>
+    <token name="@BINNING@"><![CDATA[
+--contigs '$contigs'
+#if $depth.source == 'alignments'
+    #for $sample in $depth.alignments
+        --alignments '$sample' --names=$quote($name_of($sample))
+    #end for
+#elif $depth.source == 'table'
+    --coverage '$depth.coverage'
+    #if $depth.links
+        #for $table in $depth.links
+            --links '$table'
+        #end for
+    #end if
+#end if
+--min-length $min_length
+--min-bin-size $min_bin_size
+--min-probability $advanced.min_probability
+#if $advanced.taxonomy
+    --taxonomy '$advanced.taxonomy'
+#end if
+#if $advanced.genes.source == 'table'
+    --markers '$advanced.genes.markers'
+#elif $advanced.genes.source == 'none'
+    --no-markers
+#end if
+#if $advanced.split_by
+    --split-by=$quote(str($advanced.split_by))
+#end if
+@THREADS@
+--output result
+    ]]></token>
+
+    <xml name="further_output" tokens="name,format,file,title">
+        <data name="@NAME@" format="@FORMAT@" from_work_dir="result/@FILE@" label="${tool.name} on ${on_string}: @TITLE@">
+            <filter>advanced['further'] and '@NAME@' in advanced['further']</filter>
+        </data>
+    </xml>
+    <xml name="binning_outputs">
+        <expand macro="outputs_of_extract"/>
+        <expand macro="result_table" name="assignments" title="assignments"/>
+        <expand macro="result_table" name="summary" title="summary"/>
+        <expand macro="report"/>
+        <expand macro="further_output" name="model" format="json" file="model.json" title="model"/>
+        <expand macro="further_output" name="biobox" format="tabular" file="biobox.binning" title="biobox"/>
+        <expand macro="further_output" name="run" format="yaml" file="run.yml" title="run"/>
+    </xml>
+
+    <xml name="expect_three_genomes">
+        <output_collection name="bin_files" type="list" count="3">
+            <element name="bin_1" ftype="fasta">
+                <assert_contents>
+                    <has_size min="260000" max="320000"/>
+                </assert_contents>
+            </element>
+        </output_collection>
+        <output name="contig2bin" ftype="tabular">
+            <metadata name="column_names" value="contig,bin"/>
+            <assert_contents>
+                <!-- The first two contigs are of one genome, and the third is of another. -->
+                <has_text_matching expression="contig_1\t(\w+)\ncontig_2\t\1\ncontig_3\t(?!\1)"/>
+            </assert_contents>
+        </output>
+        <output name="assignments" ftype="tabular">
+            <metadata name="column_names" value="contig,bin,probability,length,reason"/>
+            <assert_contents>
+                <has_line_matching expression="contig_\d+\tbin_[123]\t(1|0\.9).*" min="130"/>
+            </assert_contents>
+        </output>
+        <expand macro="expect_report"/>
+    </xml>
+
+    <token name="@BINNING_HELP@"><![CDATA[
+- *Bins*: a collection with one FASTA file a bin, the largest first. CheckM2, dRep, GTDB-Tk and CoverM take it as it is.
+- *Contig to bin*: two columns and no header, for DAS Tool and Binette.
+- *Assignments*: every contig, with its ``bin``, the ``probability`` of that bin, and the ``reason`` if it is unbinned.
+
+@SUMMARY_HELP@
+    ]]></token>
+</macros>
