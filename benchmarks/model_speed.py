@@ -1,6 +1,6 @@
 """`train`, `classify` and `posterior` on the `paper` community, beside the authors' program, MGLEX 0.2.1.
 
-Both start from tables of k-mer counts and depths. The first run installs the authors' program with micromamba.
+Both start from tables of k-mer counts and depths. The first run installs that program with micromamba.
 """
 
 import shlex
