@@ -9,7 +9,7 @@ import pytest
 from isal import igzip
 from made_alignments import as_bgzf, random_reads, read, sam_text
 
-from mglex_core.formats import bgzf
+from mglex_core.formats import bgzf, htslib
 
 
 @pytest.fixture
@@ -48,6 +48,20 @@ def test_an_end_marker_inside_a_file_is_passed_over(bam, write, measured):
     raw = gzip.decompress(path.read_bytes())
     result = measured(path, write("appended.bam", as_bgzf(raw[:999]) + as_bgzf(raw[999:])))
     assert (result.depth[:, 0] == result.depth[:, 1]).all()
+
+
+def test_other_extra_fields_in_bgzf_and_no_compression_at_all(bam, write, measured):
+    path = bam(random_reads(7))
+    raw = gzip.decompress(path.read_bytes())
+    body = gzip.compress(raw)[10:]
+    member = bgzf.END_MARKER[:10] + b"\x0a\0XY\0\0BC\2\0" + struct.pack("<H", len(body) + 21) + body
+    result = measured(path, write("extra", member + bgzf.END_MARKER), write("raw", raw))
+    assert (result.depth == result.depth[:, :1]).all()
+
+
+def test_a_killed_reader_is_named(write, not_measured, monkeypatch):
+    monkeypatch.setattr(htslib, "_VIEW", "import os; os.kill(os.getpid(), 9)")
+    assert "was killed" in not_measured(write("s.sam", sam_text([read()])))
 
 
 def test_cram_equals_bam_and_writes_nothing_beside_the_contigs(cram, example, write, measured):

@@ -96,6 +96,12 @@ def test_refusals(write, content, message):
         read_bins(write("bins", content))
 
 
+def test_a_bin_named_like_a_missing_value_gets_a_warning(mglex, write, tmp_path):
+    inputs = "--contigs", write("contigs", ">a\nAC\n>b\nGT\n"), "--bins", write("bins", "a\t1\nb\tNA\n")
+    assert "took 'NA' for a bin's name" in mglex("extract", *inputs, "--output", tmp_path / "out")
+    assert (tmp_path / "out/contig2bin.tsv").read_text() == "a\t1\nb\tNA\n"
+
+
 def test_fasta_files_and_their_folder_equal_the_table(write, tmp_path):
     files = [
         write("bins/01.fa.gz", gzip.compress(b">007 text\nACGT\n>NA\nAC\n")),

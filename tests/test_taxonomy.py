@@ -104,6 +104,7 @@ NAMED = {
     ),
     "mmseqs2 ranks": ("NA\t9\tphylum\tB\tBacteria;Bacillota;uc_Bacillota\n", {("NA", BACILLOTA): 1}),
     "empty": ("", {}),
+    "only comments": ("# BLAST 2.12.0+ hits\n# 0 hits found\n" * 3, {}),
     "no hits": ("# BLASTN 2.12.0+\n# Query: c\n# 0 hits found\n# BLAST processed 1 queries\n", {}),
 }
 

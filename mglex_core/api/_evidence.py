@@ -98,9 +98,12 @@ def load_bins(source: BinSource, evidence: Evidence) -> tuple[Bins, Evidence]:
 def load_markers(path: StrPath, evidence: Evidence) -> Markers:
     markers = read_markers(path)
     if evidence.counts is not None or evidence.depth is not None:  # these list the whole assembly
-        for row in np.flatnonzero(positions(markers.contigs, evidence.names) < 0)[:1]:
-            problem = f"contig {markers.contigs[row]!r} is not in the assembly"
-            raise InputError(problem, "check that the markers are of this assembly", path)
+        places, remedy = positions(markers.contigs, evidence.names), "give the markers of this assembly"
+        for row in np.flatnonzero(places < 0)[:1]:
+            raise InputError(f"contig {markers.contigs[row]!r} is not in the assembly", remedy, path)
+        lengths = evidence.lengths[places]
+        for row in np.flatnonzero((markers.ends > lengths) & lengths_differ(markers.ends, lengths))[:1]:
+            raise InputError(f"a gene runs past the end of contig {markers.contigs[row]!r}", remedy, path)
     return markers
 
 

@@ -207,7 +207,7 @@ def _read_unnamed_columns(table: Table) -> pl.DataFrame:
     weights = rows.numbers([2], "weight")[:, 0]
     if not has_numbers:
         return _frame(rows.names(0), rows.text(1), weights)
-    if np.median(weights) <= _LARGEST_E_VALUE:
+    if len(weights) and np.median(weights) <= _LARGEST_E_VALUE:
         return _frame(rows.names(0), _taxon_numbers(rows, 1))
     return _one_taxon_a_row(_frame(rows.names(0), rows.text(1), weights))
 

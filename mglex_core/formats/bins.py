@@ -33,6 +33,7 @@ _BIN_LABELS = tuple(
 )
 _OTHER_LABELS = {"length", "depth", "coverage", "lineage", "taxid", "probability"}
 _NO_BIN = ["", UNBINNED, "-1"]
+_LIKE_MISSING = ["NA", "N/A", "#N/A", "nan", "NaN", "None"]  # as R, pandas and spreadsheets fill gaps
 _FASTA_SUFFIX = re.compile(r"(?<=.)(\.(fa|fas|fasta|fna|fsa|dat|txt))?(\.(gz|bgz|bz2|xz|zst))?$", re.I)
 # MetaBAT2 and MaxBin2 write what they did not bin beside the bins.
 _LEFTOVERS = re.compile(r"(^|\.)(unbinned|tooshort|lowdepth|noclass)$", re.I)
@@ -189,6 +190,8 @@ def _frame(table: Table, rows: Rows, contig: int, bin_column: int, *, header: bo
         refuse_second_sample(rows)
     bins = rows.text(bin_column)
     no_bin = [*_NO_BIN, "0"] if table.labels == ["contigname", "clusterid"] else _NO_BIN  # MetaBAT2's
+    if len(gaps := bins.filter(bins.is_in(_LIKE_MISSING))):
+        log.warning(f"{table.path}: took {gaps[0]!r} for a bin's name; for no bin, leave the cell empty")
     frame = pl.DataFrame({"contig": rows.names(contig), "bin": bins, "line": rows.lines}).with_columns(
         bin=pl.when(bins.str.to_lowercase().is_in(no_bin)).then(pl.lit(UNBINNED)).otherwise("bin")
     )
