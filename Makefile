@@ -81,15 +81,17 @@ galaxy: $(ENVS)/galaxy/ready $(ENVS)/tools/ready
 	$(WITH_GALAXY) --tools tools --state build/galaxy --port $(PORT) -- $(GALAXY_PYTHON) galaxy/welcome.py
 
 # The wrappers are tested as an administrator gets them: from the Tool Shed archive.
-test-galaxy: install-galaxy shed
+test-galaxy: install install-galaxy shed
 	$(WITH_GALAXY) --tools build/shed -- $(MAKE) $(SIDE_BY_SIDE) --keep-going on-galaxy
 
+# As on a real cluster, the jobs cannot write to the tools' folder.
 test-slurm: install-galaxy shed
-	unshare --net --uts galaxy/with_slurm.sh \
-		$(WITH_GALAXY) --tools build/shed -- $(GALAXY_PYTHON) -m pytest -q -s galaxy/tests/test_slurm.py
+	unshare --net --uts --mount sh -c 'mount --bind -o ro build/shed build/shed && galaxy/with_slurm.sh \
+		$(WITH_GALAXY) --tools build/shed -- $(GALAXY_PYTHON) -m pytest -q -s galaxy/tests/test_slurm.py'
 
 benchmark-galaxy: install install-galaxy shed
-	$(WITH_GALAXY) --tools build/shed -- $(GALAXY_PYTHON) benchmarks/through_galaxy.py $(DEV)/mglex
+	$(DEV)/python benchmarks/workflow_inputs.py
+	$(WITH_GALAXY) --tools build/shed -- $(GALAXY_PYTHON) benchmarks/through_galaxy.py $(WORKFLOWS)
 
 # These need the variables that with_galaxy.py sets.
 
@@ -106,4 +108,4 @@ workflow-tests:
 	$(if $(WORKFLOWS),$(PLANEMO_TEST) $(WORKFLOWS:%=workflows/%.gxwf.yml))
 
 user-tests:
-	$(GALAXY_PYTHON) -m pytest -q -rs galaxy/tests --ignore galaxy/tests/test_slurm.py
+	MGLEX=$(DEV)/mglex $(GALAXY_PYTHON) -m pytest -q -rs galaxy/tests --ignore galaxy/tests/test_slurm.py

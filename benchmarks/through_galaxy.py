@@ -1,66 +1,83 @@
-"""Bin the real infant gut assembly through Galaxy and with the command, and compare the bins.
+"""Time workflows through Galaxy: on the example, on a usual input, and on one ten times larger.
 
-Run it as `make benchmark-galaxy`, which starts a Galaxy and passes the path of the command.
+Run it as `make benchmark-galaxy`, which makes the inputs, starts a Galaxy and names the workflows.
 """
 
+import os
 import sys
-import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-from measure import ROOT, community, measure, print_table
+import psutil
+import yaml
+from measure import ROOT, SCRATCH, print_table
 
 sys.path.append(str(ROOT / "galaxy"))
-from client import History
+from client import EXAMPLE, History
+
+FOLDERS = {"example": EXAMPLE} | {size: SCRATCH / "workflows" / size for size in ("usual", "tenfold")}
 
 
-def timed(function, *arguments):
-    start = time.perf_counter()
-    return function(*arguments), time.perf_counter() - start
+@cache
+def upload(history, path, datatype):
+    return history.upload(path, datatype)
 
 
-def upload(history, contigs, depth):
+def inputs_of(workflow, folder, history):
+    """Those of the workflow's test, with its files taken from `folder`. An optional one may be missing."""
+
+    def reference(item):
+        if isinstance(item, str):
+            return item
+        if item["class"] == "Collection":
+            return history.collect("list", {part["identifier"]: reference(part) for part in item["elements"]})
+        path = folder / Path(item["path"]).name
+        return upload(history, path, item["filetype"]) if path.exists() else None
+
+    job = yaml.safe_load((ROOT / "workflows" / f"{workflow}.gxwf-tests.yml").read_text())[0]["job"]
+    return {name: value for name, item in job.items() if (value := reference(item))}
+
+
+def largest_job_mb():
+    """Galaxy measures no memory without cgroups, so look at the tools among its processes."""
+    sizes = [0]
+    for process in psutil.Process(os.getppid()).children(recursive=True):
+        with suppress(psutil.Error):
+            if "mglex_core" in process.cmdline():
+                sizes.append(process.memory_info().rss)
+    return max(sizes) // 2**20
+
+
+def cost(history, workflow, inputs):
+    earlier, peak, start = len(history.jobs()), 0, time.perf_counter()
+    with ThreadPoolExecutor(1) as pool:
+        invocation = pool.submit(history.invoke, workflow, inputs)
+        while wait([invocation], timeout=0.2).not_done:
+            peak = max(peak, largest_job_mb())
+    invocation.result()
+    seconds = round(time.perf_counter() - start)
+    return {"Jobs": len(history.jobs()) - earlier, "Wall s": seconds, "Largest job, MB": peak}
+
+
+def main(workflows):
+    histories = {size: History(size) for size in FOLDERS}
     inputs = {
-        "contigs": history.upload(contigs, "fasta.gz"),
-        "depth|source": "table",
-        "depth|coverage": history.upload(depth, "tabular"),
+        (workflow, size): inputs_of(workflow, folder, histories[size])
+        for workflow in workflows
+        for size, folder in FOLDERS.items()
     }
-    history.wait()
-    return inputs
-
-
-def main(command):
-    contigs, depth, _ = community("infant-gut")
-    history = History("infant-gut")
-    inputs, upload_seconds = timed(upload, history, contigs, depth)
-    _, first_seconds = timed(history.run, "bin", inputs)
-    outputs, seconds = timed(history.run, "bin", inputs)
-    from_galaxy = {
-        name: history.text(bin_id) for name, bin_id in history.elements(outputs["bin_files"]).items()
-    }
-
-    with tempfile.TemporaryDirectory() as folder:
-        arguments = ["--contigs", contigs, "--coverage", depth, "--threads", 1, "--output", folder]
-        cost = min((measure(command, "bin", *arguments) for _ in range(2)), key=lambda cost: cost.wall)
-        from_command = {path.stem: path.read_text() for path in Path(folder, "bins").glob("*.fasta")}
-
-    same = sum(from_galaxy.get(name) == text for name, text in from_command.items())
+    for history in histories.values():
+        history.wait()
     print_table(
         [
-            {
-                "Bins from the command": len(from_command),
-                "Bins from Galaxy": len(from_galaxy),
-                "Identical files": same,
-                "Command, s": cost.wall,
-                "Upload, s": upload_seconds,
-                "First Galaxy job, s": first_seconds,
-                "Next Galaxy job, s": seconds,
-            }
+            {"Workflow": workflow, "Input": size} | cost(histories[size], workflow, given)
+            for (workflow, size), given in inputs.items()
         ]
     )
-    if not from_command or from_galaxy != from_command:
-        sys.exit("Galaxy and the command gave different bins")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1:])

@@ -11,8 +11,6 @@ HISTORY = "MGLEX example"
 FURTHER_FILES = {
     "methylation.bam": "bam",
     "methylation-reference.fasta": "fasta",
-    "bins-joined.tsv": "tabular",
-    "bins-split.tsv": "tabular",
     "seeds.tsv": "tabular",
     "truth.tsv": "tabular",
     "coverage.tsv": "tabular",
@@ -30,6 +28,8 @@ def load() -> str:
     history = History(HISTORY)
     for name, datatype in FURTHER_FILES.items():
         history.upload(EXAMPLE / name, datatype)
+    binnings = {name: history.upload(EXAMPLE / f"bins-{name}.tsv", "tabular") for name in ("joined", "split")}
+    history.collect("binnings", binnings)
     history.upload_example()  # last, since a form offers the newest dataset first
     history.wait()
     return history.id

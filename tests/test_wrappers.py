@@ -2,6 +2,9 @@
 
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 from types import SimpleNamespace
@@ -166,6 +169,19 @@ def test_a_name_stays_one_word(tool):
         for word in form.words:
             assert "touch" not in word or word.replace("%2F", "/").endswith(AWKWARD_NAME)
         assert set(form.options.get("names") or ()) <= {AWKWARD_NAME}
+
+
+def test_a_job_runs_from_a_read_only_folder_with_a_new_home(tmp_path):
+    tools, home = tmp_path / "tools", tmp_path / "home"
+    shutil.copytree(ROOT / "mglex_core", tools / "mglex_core", ignore=lambda *_: ["__pycache__"])
+    for module in tools.rglob("__init__.py"):  # a file in the cache's place stops even root
+        module.with_name("__pycache__").touch()
+    home.mkdir()
+    command = [sys.executable, "-B", "-s", "-m", "mglex_core", "composition", "--output", "counts.tsv"]
+    command += ["--contigs", ROOT / "test-data" / "contigs.fasta"]
+    subprocess.run(command, cwd=home, env={"HOME": home, "PYTHONPATH": tools}, check=True)
+    assert (home / "counts.tsv").read_text().startswith("contig\tlength\tAAAAA")
+    assert list(home.rglob("*.nbi"))
 
 
 def test_versions_are_those_that_are_tested():

@@ -193,6 +193,7 @@ sample, and what stayed unbinned. A good bin is one compact cloud. *Summary* has
 ``completeness``               The share of the single-copy marker genes that it has; over 0.9 is good
 ``contamination``              Extra copies of those genes, as a share of the set; under 0.05 is good
 ``lineage``                    The consensus of its contigs' lineages
+``nearest_bin``                The bin most like it; a ``nearest_similarity`` near 1 points to close strains
 ``depth_SAMPLE``               Its mean depth in each sample
 ============================== ==========================================================================
 

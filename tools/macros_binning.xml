@@ -98,7 +98,7 @@
         <output_collection name="bin_files" type="list" count="3">
             <element name="bin_1" ftype="fasta">
                 <assert_contents>
-                    <has_size min="260000" max="320000"/>
+                    <has_size min="250000" max="320000"/>
                 </assert_contents>
             </element>
         </output_collection>

@@ -3,12 +3,13 @@
     <xml name="reads">
         <param argument="--alignments" type="data" format="bam,unsorted.bam,cram,sam,tabular" label="Aligned reads" help="From Bismark, DRAGEN, bwa-meth, biscuit or BSMAP; Nanopore or PacBio reads with MM and ML tags; or the output of Bismark's methylation extractor, as tabular."/>
         <conditional name="genome">
-            <param name="source" type="select" label="Reference genome" help="Needed for CRAM, for extractor text, and for bisulfite reads without XM tags (bwa-meth, biscuit, BSMAP).">
-                <option value="none" selected="true">None: the reads carry their calls</option>
+            <param name="source" type="select" label="Reference genome" help="Needed only for CRAM, for extractor text, and for bisulfite reads without XM tags (bwa-meth, biscuit, BSMAP).">
+                <option value="history" selected="true">From the history, or none</option>
                 <option value="cached">Installed on this server</option>
-                <option value="history">From the history</option>
             </param>
-            <when value="none"/>
+            <when value="history">
+                <param argument="--reference" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="The one that the reads were aligned to."/>
+            </when>
             <when value="cached">
                 <param argument="--reference" type="select" label="Genome" help="The one that the reads were aligned to.">
                     <options from_data_table="all_fasta">
@@ -16,9 +17,6 @@
                     </options>
                     <validator type="no_options" message="This server has no genomes; take one from the history"/>
                 </param>
-            </when>
-            <when value="history">
-                <param argument="--reference" type="data" format="fasta,fasta.gz" label="Genome" help="The one that the reads were aligned to."/>
             </when>
         </conditional>
         <yield/>
@@ -54,7 +52,7 @@ ln -s '$reads.alignments' reads &&
 --alignments reads
 #if $reads.genome.source == 'cached'
     --reference '$reads.genome.reference.fields.path'
-#elif $reads.genome.source == 'history'
+#elif $reads.genome.reference
     --reference '$reads.genome.reference'
 #end if
 --min-mapq $reads.filters.min_mapq

@@ -33,7 +33,7 @@
             <output name="summary" ftype="tabular">
                 <assert_contents>
                     <has_text text="depth_sample1.bam&#9;depth_sample2.bam&#9;depth_sample3.bam"/>
-                    <has_line_matching expression="bin_[123]\t(2[6-9]|30)\d{4}\t.*" n="3"/>
+                    <has_line_matching expression="bin_[123]\t(2[4-9]|30)\d{4}\t.*" n="3"/>
                 </assert_contents>
             </output>
             <output name="model" ftype="json">

@@ -31,6 +31,13 @@
                 </assert_contents>
             </output>
         </test>
+        <test expect_failure="true" expect_exit_code="1">
+            <param name="contigs" value="seeds.tsv" ftype="fasta"/>
+            <assert_stderr>
+                <has_text text="mglex composition: error:"/>
+                <not_has_text text="Traceback"/>
+            </assert_stderr>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**

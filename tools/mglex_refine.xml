@@ -39,6 +39,12 @@
                 <param name="coverage" value="coverage.tsv" ftype="tabular"/>
             </conditional>
             <expand macro="expect_three_genomes"/>
+            <output name="changes" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="1\tA1\tbin_\d\t\d+\t\d{6}\tsplit"/>
+                    <has_line_matching expression="1\tunbinned\tbin_\d\t.*\trecruited" n="3"/>
+                </assert_contents>
+            </output>
         </test>
     </tests>
     <help><![CDATA[
@@ -56,7 +62,8 @@ the short ones.
 
 **Output**
 
-- *Changes*: what became of the bins that you gave.
+- *Changes*: how many contigs and bases went from each ``given_bin`` to each new ``bin``, and whether they were kept,
+  merged, split, moved, removed or recruited. ``binning`` counts your binnings from 1, tables before collections.
 @BINNING_HELP@
     ]]></help>
     <expand macro="citations"/>

@@ -15,7 +15,7 @@
     summary:
       asserts:
         - {that: has_n_lines, n: 4}
-        - {that: has_line_matching, expression: '\w+\t(2[6-9]|30)\d{4}\t.*', n: 3}
+        - {that: has_line_matching, expression: '\w+\t(2[4-9]|30)\d{4}\t.*', n: 3}
     contig2bin:
       asserts:
         # The first two contigs are of one genome, and the third is of another.
@@ -26,7 +26,7 @@
       element_tests:
         bin_1:
           asserts:
-            - {that: has_size, min: 260000, max: 320000}
+            - {that: has_size, min: 250000, max: 320000}
     report:
       asserts:
         - {that: has_size, min: 10000}

@@ -16,7 +16,8 @@ inputs:
   reference:
     type: data
     format: [fasta, fasta.gz]
-    doc: The genome that they were aligned to.
+    optional: true
+    doc: The genome that they were aligned to. Reads from Bismark, DRAGEN, Nanopore and PacBio need none.
 outputs:
   segments:
     outputSource: bipolar/segments

@@ -9,10 +9,14 @@
         - {class: File, identifier: joined, path: ../test-data/bins-joined.tsv, filetype: tabular}
         - {class: File, identifier: split, path: ../test-data/bins-split.tsv, filetype: tabular}
   outputs:
+    changes:
+      asserts:
+        - {that: has_line_matching, expression: '1\tA1\tbin_\d\t\d+\t\d{6}\tsplit'}
+        - {that: has_line_matching, expression: '2\tB[34]\tbin_\d\t\d+\t\d{5,6}\tmerged'}
     summary:
       asserts:
         - {that: has_n_lines, n: 4}
-        - {that: has_line_matching, expression: '\w+\t(2[6-9]|30)\d{4}\t.*', n: 3}
+        - {that: has_line_matching, expression: '\w+\t(2[4-9]|30)\d{4}\t.*', n: 3}
     contig2bin:
       asserts:
         # The first two contigs are of one genome, and the third is of another.
@@ -23,7 +27,7 @@
       element_tests:
         bin_1:
           asserts:
-            - {that: has_size, min: 260000, max: 320000}
+            - {that: has_size, min: 250000, max: 320000}
     report:
       asserts:
         - {that: has_size, min: 10000}

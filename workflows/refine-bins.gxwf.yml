@@ -23,6 +23,8 @@ inputs:
     format: [tabular, tsv, csv]
     doc: One table of contig and bin from each binner, as DAS Tool and Binette take them.
 outputs:
+  changes:
+    outputSource: refine/changes
   bins:
     outputSource: refine/bin_files
   contig2bin:

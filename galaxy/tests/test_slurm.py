@@ -1,12 +1,14 @@
 """Needs the Slurm of with_slurm.sh. Its jobs have no shared cache of compiled code."""
 
+import os
 import subprocess
 
-from client import connect
+from client import ROOT, connect
 from settings import SLURM_CORES
 
 
 def test_the_binning_workflow_runs_on_the_cluster(history, assert_is_a_genome):
+    assert not os.access(ROOT / "build" / "shed", os.W_OK)
     outputs = history.invoke("bin-metagenome", history.upload_example())
 
     bins = history.elements(outputs["bins"])
