@@ -48,22 +48,29 @@ def as_members(groups: list[Integers]) -> Membership:
 
 
 def expectation(
-    learners: list[Learner], members: Membership, lengths: Integers, threads: int = 1
+    learners: list[Learner],
+    members: Membership,
+    lengths: Integers,
+    threads: int = 1,
+    asked: Integers | None = None,
 ) -> tuple[Integers, Membership]:
-    """Each contig's likeliest group, or -1 for none; and its shares of those that have a real one."""
+    """Each asked contig's likeliest group, or -1 for none; and its shares of those that have a real one."""
+    asked = np.arange(len(lengths)) if asked is None else asked
     submodels = [learner.fit(learner.features, members) for learner in learners]
     weights, prior = np.array([learner.usual_weight for learner in learners]), fit_prior(lengths, members)
 
-    def work(block: slice) -> tuple[Integers, Integers, Integers, Floats]:
+    def work(block: Integers) -> tuple[Integers, Integers, Integers, Floats]:
         scores = [
             part.score(learner.features[block].astype(np.float32))
             for part, learner in zip(submodels, learners, strict=True)
         ]
         chances = softmax(combine_scores(scores, weights, prior, USUAL_UNBINNED_PRIOR, lengths[block]))
         rows, bins = np.nonzero(chances[:, :-1] >= _LEAST_SHARE)
-        return chances.argmax(axis=1), rows + block.start, bins, chances[rows, bins]
+        return chances.argmax(axis=1), block[rows], bins, chances[rows, bins]
 
-    parts = ordered_map(work, slices(len(lengths), block_rows(members.bin_count)), threads)
+    parts = ordered_map(
+        work, (asked[part] for part in slices(len(asked), block_rows(members.bin_count))), threads
+    )
     labels, rows, bins, shares = (np.concatenate(column) for column in zip(*parts, strict=True))
     labels[labels == members.bin_count] = -1
     return labels, Membership(rows, bins, shares.astype(np.float64), members.bin_count)

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from mglex_core.binning.absorption import absorb_satellites
 from mglex_core.binning.clues import Clues
 from mglex_core.binning.halving import cut_into_pieces
 from mglex_core.binning.merging import merge_groups
@@ -34,7 +35,7 @@ def find_genomes(clues: Clues, start: list[Integers], min_size: int, threads: in
         groups = [rows for part in parts for rows in part] + _pieces_of_strays(groups, clues)
         groups = reassign_nearby(groups, clues, _EM_ROUNDS, threads)
     report_progress("Finding genomes, step", _CYCLES + 1, _CYCLES + 1)
-    groups = merged(groups)
+    groups = absorb_satellites(merged(groups), clues, threads)
     if not groups:
         return Membership.from_labels(np.zeros(0, np.int64), 0)
     return expectation(clues.learners, as_members(groups), clues.space.lengths, threads)[1]
