@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from mglex_core.formats import text
+from mglex_core.formats.matrix import read_matrix
 from mglex_core.reads import groups, mixture, regions
 from mglex_core.records.reads import RegionReads
 from mglex_core.records.segments import segments_from_keys
@@ -113,6 +114,16 @@ def test_noisy_groups_are_recovered(reads, sites, error):
     )
 
 
+def test_common_errors_of_a_deep_amplicon_get_no_clusters():
+    rng = np.random.default_rng(0)
+    kinds = rng.choice(6, 100_000, p=[0.4, 0.2, 0.2, 0.1, 0.099, 0.001])
+    calls = (rng.random((6, 30)) < 0.5)[kinds] ^ (rng.random((len(kinds), 30)) < 0.03)
+    offsets, cells = 30 * np.arange(len(kinds) + 1), (2 * np.arange(30) + calls).ravel()
+    region = RegionReads("", "", ["site"] * 30, ["read"] * len(kinds), np.zeros_like(kinds), offsets, cells)
+    sizes = mixture.cluster_reads(region, 1, np.full((30, 2), 0.1)).sizes
+    assert sizes.tolist() == pytest.approx(sorted(np.bincount(kinds), reverse=True), rel=0.01)
+
+
 def test_short_reads_link_two_strains_along_a_long_stretch():
     rng = random.Random(2)
     truth = [int(rng.random() < 0.35) for _ in range(2000)]
@@ -140,6 +151,11 @@ def test_matrix_gives_the_same_bytes_in_any_order_and_form(mglex, write, rows, t
     }
 
 
+def test_the_column_of_reads_may_stand_anywhere(write):
+    (region,) = read_matrix(write("matrix", "a\tRead\tb\n0\tr1\t1\n\tr2\t0\n"))
+    assert (region.sites, region.reads, region.cells.tolist()) == (["a", "b"], ["r1", "r2"], [0, 3, 2])
+
+
 def test_tables_and_site_priors(mglex, write, rows, tmp_path):
     matrix = write(
         "matrix", matrix_text(list(zip("abcdefgh", ["11."] * 3 + ["00."] * 4 + ["001"], strict=True)))
@@ -147,8 +163,11 @@ def test_tables_and_site_priors(mglex, write, rows, tmp_path):
     mglex("dpm", "--matrix", matrix, "--output", tmp_path / "out", "--pictures", 0)
     described = [(row["size"], row["sites"], row["profile"]) for row in rows(tmp_path / "out/clusters.tsv")]
     assert described == [("5", "s0,s1,s2", "0,0,1"), ("3", "s0,s1", "1,1")]
-    priors = write("priors", "site\ta\tb\ns0\t50\t50\ns1\t50\t50\n")
-    mglex("dpm", "--matrix", matrix, "--priors", priors, "--output", tmp_path / "out", "--pictures", 0)
+    priors = write("priors", "site\ta\tb\ns0\t50\t50\ns1\t50\t50\nS2\t1\t1\n")
+    notes = mglex(
+        "dpm", "--matrix", matrix, "--priors", priors, "--output", tmp_path / "out", "--pictures", 0
+    )
+    assert "sites that no read has: 1, such as 'S2'" in notes
     assert [row["size"] for row in rows(tmp_path / "out/clusters.tsv")] == ["8"]
 
 

@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -108,13 +109,15 @@ def _using_priors(
     regions: Iterable[RegionReads], site_priors: SitePriors, path: StrPath
 ) -> Iterator[RegionReads]:
     """The regions, of which one must have a site of the table."""
-    used = not site_priors
+    unused = dict.fromkeys(site_priors)
     for region in regions:
-        used = used or any(
-            (chrom, site) in site_priors for site in region.sites for chrom in (region.chrom, "")
-        )
+        for key in product((region.chrom, ""), region.sites):
+            unused.pop(key, None)
         yield region
-    if not used:
-        raise InputError(
-            "the reads have none of these sites", "give 0-based positions, or the matrix's column names", path
+    remedy = "give 0-based positions, or the matrix's column names"
+    if site_priors and len(unused) == len(site_priors):
+        raise InputError("the reads have none of these sites", remedy, path)
+    if unused:
+        log.info(
+            "%s: sites that no read has: %d, such as %r; %s", path, len(unused), next(iter(unused))[1], remedy
         )

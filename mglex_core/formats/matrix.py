@@ -23,10 +23,12 @@ _WORDS = {"false": 0, "true": 1} | dict.fromkeys(
 def read_matrix(path: StrPath) -> list[RegionReads]:
     """One region, or none if the table has no rows."""
     table = Table(path)
-    sites = table.first_row[1:]
+    read = table.find("read") or 0
+    columns = [column for column in range(table.width) if column != read]
+    sites = [table.first_row[column] for column in columns]
     if not sites:
         raise table.error("there is only one column", "give a column of read names, then one for each site")
-    if table.labels[0] not in ("read", "") and all(_state(site) != _INVALID for site in sites):
+    if table.labels[read] not in ("read", "") and all(_state(site) != _INVALID for site in sites):
         raise table.error("the table has no header", "add a first row with `read` and a name for each site")
     check_limit(len(sites), MAX_SITES_PER_REGION, "sites", path, table.first_line)
     site, uses = Counter(sites).most_common(1)[0]
@@ -36,11 +38,11 @@ def read_matrix(path: StrPath) -> list[RegionReads]:
     reads: dict[str, None] = {}
     lengths, cells, calls = [], [], 0
     for rows in table.blocks():
-        for row, name in enumerate(rows.names(0)):
+        for row, name in enumerate(rows.names(read)):
             if name in reads:
                 raise rows.error(row, f"read {name!r} is listed a second time", "give each read one row")
             reads[name] = None
-        states = _states(rows, len(sites))
+        states = _states(rows, columns)
         called = states != _MISSING
         lengths.append(called.sum(1))
         cells.append((states + 2 * np.arange(len(sites)))[called])
@@ -60,13 +62,13 @@ def _state(text: str) -> int:
     return int(number[1]) if number else _WORDS.get(text, _INVALID)
 
 
-def _states(rows: Rows, sites: int) -> Integers:
-    texts = pl.concat(rows.cells.get_columns()[1 : sites + 1], rechunk=True)
+def _states(rows: Rows, columns: list[int]) -> Integers:
+    texts = pl.concat(rows.cells[:, columns].get_columns(), rechunk=True)
     spellings = {text: _state(text) for text in texts.unique()}
-    states = texts.replace_strict(spellings, return_dtype=pl.Int8).to_numpy().reshape(sites, len(rows)).T
+    states = texts.replace_strict(spellings, return_dtype=pl.Int8).to_numpy().reshape(len(columns), -1).T
     if (states == _INVALID).any():
         row, site = np.argwhere(states == _INVALID)[0].tolist()
-        problem = f"the call in column {site + 2} is {rows.cells.item(row, site + 1)[:40]!r}"
+        problem = f"the call in column {columns[site] + 1} is {rows.cells.item(row, columns[site])[:40]!r}"
         raise rows.error(row, problem, "it must be 0, 1 or empty")
     return states
 

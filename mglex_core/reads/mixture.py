@@ -22,6 +22,7 @@ ALPHA, PRIOR = 1.0, 0.1  # the authors' values
 MAX_CLUSTERS = 100  # reads that share nothing would each open one, at quadratic cost
 _MAX_WIDTH = 256
 _BEAM_WORK = 5_000_000  # tallies copied, which sets the beam's width
+_SAMPLE_DEPTH = 3000
 _SPLIT_ROUNDS = 10
 _POWER_STEPS = 8
 
@@ -125,12 +126,28 @@ def _best_start(patterns: Patterns, terms: LogTerms, room: int) -> tuple[float, 
     count = len(patterns.counts)
     room = min(room, count + 1)
     width = min(_MAX_WIDTH, _BEAM_WORK // (count * room * len(terms.offsets)))
-    if width:
+    depths = np.bincount(patterns.cells >> 1, np.repeat(patterns.counts, np.diff(patterns.starts)), 1)
+    if (step := int(depths.max()) // _SAMPLE_DEPTH) > 1:
+        starts = [_from_sample(patterns, terms, room, step)]
+    elif width:
         starts = [best_partitions(patterns, np.array([0, count]), terms, width, room)]
     else:  # a first sweep over unplaced patterns is the beam of width one, with no states to copy
         starts = [np.full(count, UNPLACED), np.zeros(count, np.int64)]
     starts.append(_principal_split(patterns))
     return max((improved(patterns, terms, start, room) for start in starts), key=lambda result: result[0])
+
+
+def _from_sample(patterns: Patterns, terms: LogTerms, room: int, step: int) -> Integers:
+    """The clusters of one read in `step`; patterns with no read among them stay unplaced.
+
+    At great depth a common error has so many copies that it holds a cluster of its own against any single
+    move or merge. In the sample it has few.
+    """
+    counts = np.diff(np.cumsum(patterns.counts) // step, prepend=0)
+    rows = np.flatnonzero(counts)
+    labels = np.full(len(counts), UNPLACED)
+    labels[rows] = _best_start(_take(patterns.starts, patterns.cells, rows, counts[rows]), terms, room)[1]
+    return labels
 
 
 def _principal_split(patterns: Patterns) -> Integers:
