@@ -1,7 +1,7 @@
 """How far contigs lie from their bin's centre: Student's t, with a variance made of learned parts."""
 
 from dataclasses import dataclass, replace
-from math import lgamma
+from math import lgamma, log
 
 import numpy as np
 
@@ -54,20 +54,35 @@ def fit_spread(residuals: Residuals, prior: Spread, start: Spread | None = None)
     """Fisher scoring on the logarithms of the parameters. The prior decides where contigs are few."""
     spread = start or prior
     is_scaled, usual = prior.scaled > 0, prior.fixed + prior.scaled
-    groups, count = residuals.groups, len(prior.scales)
-    for _ in range(_ROUNDS):
-        parts, worth, surplus = _scoring_terms(residuals, spread)
-        sizes = spread.fixed + spread.scaled
-        information = (parts.T * worth) @ parts + _PART_PRECISION * np.eye(len(usual))
-        slope = parts.T @ (worth * surplus) - _PART_PRECISION * np.log(sizes / usual)
-        sizes = sizes * _factor(np.linalg.solve(information, slope))
-        spread = replace(spread, fixed=sizes * ~is_scaled, scaled=sizes * is_scaled)
+    sizes, scales, tail = spread.fixed + spread.scaled, spread.scales, spread.tail
+    groups, squares, dimensions = residuals.groups, residuals.squares, residuals.dimensions
+    basis = np.ascontiguousarray(residuals.basis.T)  # numpy is slow along short rows
+    halves = residuals.shares * dimensions / 2
+    worth = halves * tail / (tail + dimensions + 2)  # a row's information on its log variance
+    strongest = residuals.shares * (tail + dimensions) / 2 * squares
 
-        parts, worth, surplus = _scoring_terms(residuals, spread)
-        part = parts @ is_scaled
-        slope = np.bincount(groups, worth * part * surplus, count) - _SCALE_PRECISION * np.log(spread.scales)
-        step = slope / (np.bincount(groups, worth * part**2, count) + _SCALE_PRECISION)
-        spread = replace(spread, scales=spread.scales * _factor(step))
+    def pulls(variance: Floats) -> Floats:
+        """The slope of each row's log density in its log variance."""
+        return strongest / (tail * variance + squares) - halves
+
+    for _ in range(_ROUNDS):
+        own_scales = scales[groups]
+        parts = basis * sizes[:, None]
+        for place in np.flatnonzero(is_scaled):
+            parts[place] *= own_scales
+        variance = parts.sum(axis=0)
+        parts *= 1 / variance
+        information = (parts * worth) @ parts.T + _PART_PRECISION * np.eye(len(usual))
+        slope = parts @ pulls(variance) - _PART_PRECISION * np.log(sizes / usual)
+        sizes = sizes * _factor(np.linalg.solve(information, slope))
+
+        part = (sizes * is_scaled) @ basis * own_scales
+        variance = (sizes * ~is_scaled) @ basis + part
+        part /= variance
+        slope = np.bincount(groups, part * pulls(variance), len(scales)) - _SCALE_PRECISION * np.log(scales)
+        information = np.bincount(groups, worth * part**2, len(scales)) + _SCALE_PRECISION
+        scales = scales * _factor(slope / information)
+    spread = Spread(sizes * ~is_scaled, sizes * is_scaled, scales, tail)
     return replace(spread, tail=_best_tail(residuals, spread))
 
 
@@ -83,25 +98,26 @@ def score_distances(
 ) -> Score:
     """The t density of each contig in each bin, over its density in a genome that has no bin.
 
-    `squares` and `variance` are (contigs, bins); the first is overwritten. Such a genome is taken to lie near
+    `squares` and `variance` are (contigs, bins). Such a genome is taken to lie near
     any one of the bins, with a variance that is greater by `novelty`, or by more if that fits better.
     Contigs with no `dimensions` score 0.
     """
     rows, half = np.arange(len(squares)), (dimensions / 2).astype(squares.dtype)[:, None]
-    # Most of the time of classifying passes here, so the arrays are reused; and log is quicker than log1p.
-    penalty = np.divide(squares, variance, out=squares) * (1 / tail)
-    penalty += 1
+    # Most of the time of classifying passes here, so the arrays are reused and nothing is divided.
+    penalty = squares * (1 / tail)
+    penalty += variance
     np.log(penalty, out=penalty)
     density = np.log(variance)
+    penalty -= density  # log(1 + squares / (variance * tail))
     density *= -half
     spare = (half + tail / 2) * penalty
     density -= spare
     if offset is not None:
-        density += offset
+        density += offset.astype(density.dtype)
     best = density.argmax(axis=1)
     density -= density[rows, best][:, None]
 
-    distance = squares[rows, best]
+    distance = squares[rows, best] / variance[rows, best]
     widening = np.maximum(1 + novelty / variance[rows, best], distance / np.maximum(dimensions, 1))
     penalty_saved = penalty[rows, best] - np.log1p(distance / widening / tail)
     gain = (dimensions + tail) / 2 * penalty_saved - dimensions / 2 * np.log(widening)
@@ -120,26 +136,21 @@ def _factor(step: Floats) -> Floats:
     return np.asarray(np.exp(step.clip(-_LARGEST_STEP, _LARGEST_STEP)))
 
 
-def _scoring_terms(residuals: Residuals, spread: Spread) -> tuple[Floats, Floats, Floats]:
-    """Each part's share of each variance; a row's information on its log variance; and its pull on it."""
-    parts = residuals.basis * (spread.fixed + spread.scales[residuals.groups, None] * spread.scaled)
-    variance = parts @ np.ones(parts.shape[1])
-    distances, dimensions = residuals.squares / variance, residuals.dimensions
-    efficiency = spread.tail / (spread.tail + dimensions + 2)
-    surplus = (spread.tail_weights(distances, dimensions) * distances / dimensions - 1) / efficiency
-    return parts / variance[:, None], residuals.shares * dimensions / 2 * efficiency, surplus
-
-
 def _best_tail(residuals: Residuals, spread: Spread) -> float:
     distances = residuals.squares / spread.variance(residuals.basis, residuals.groups)
-    values, which = np.unique(residuals.dimensions, return_inverse=True)
+    shares, dimensions = residuals.shares, residuals.dimensions
+    counts = [
+        (size, count) for size, count in enumerate(np.bincount(dimensions.astype(int), shares)) if count
+    ]
 
     def log_posterior(tail: float) -> float:
-        constant = np.array(
-            [lgamma((tail + m) / 2) - lgamma(tail / 2) - m / 2 * np.log(tail) for m in values]
+        # The density is (tail + distance)^-((tail + dimensions) / 2), times these constants.
+        constants = sum(
+            count * (lgamma((tail + size) / 2) - lgamma(tail / 2) + tail / 2 * log(tail))
+            for size, count in counts
         )
-        density = constant[which] - (tail + residuals.dimensions) / 2 * np.log1p(distances / tail)
-        return float(residuals.shares @ density - _SCALE_PRECISION * np.log(tail / _USUAL_TAIL) ** 2)
+        penalty = (shares * (tail + dimensions)) @ np.log(tail + distances) / 2
+        return float(constants - penalty - _SCALE_PRECISION * log(tail / _USUAL_TAIL) ** 2)
 
     return max(_TAILS, key=log_posterior)
 

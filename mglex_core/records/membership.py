@@ -38,10 +38,12 @@ class Membership:
         weights = (self.shares * weights).astype(vectors.dtype)
         sums = np.zeros((self.bin_count, vectors.shape[1]))
         for number, members in enumerate(self.groups()):
-            sums[number] = weights[members] @ vectors[members]
+            sums[number] = weights[members] @ vectors.take(members, axis=0)
         return sums
 
     def groups(self) -> list[Integers]:
         """The positions of each bin's members."""
-        order = np.argsort(self.bins, kind="stable")
-        return list(np.split(order, np.cumsum(np.bincount(self.bins, minlength=self.bin_count)))[:-1])
+        # In 16 bits or fewer, numpy sorts in linear time.
+        order = np.argsort(self.bins.astype(np.min_scalar_type(self.bin_count)), kind="stable")
+        ends = np.cumsum(np.bincount(self.bins, minlength=self.bin_count)).tolist()
+        return [order[start:end] for start, end in zip([0, *ends], ends, strict=False)]

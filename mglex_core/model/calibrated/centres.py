@@ -28,6 +28,8 @@ def fit_centres(points: Floats, weights: Floats, members: Membership) -> Centres
     own_part = members.shares * weights / totals[members.bins]
     has_others = own_part < 0.99
     own_part *= has_others
-    part = own_part.astype(points.dtype)[:, None]
-    others = (means.astype(points.dtype)[members.bins] - part * points) / (1 - part)
+    others = means.astype(points.dtype).take(members.bins, axis=0)
+    others -= points
+    others *= (1 / (1 - own_part)).astype(points.dtype)[:, None]
+    others += points
     return Centres(means, totals, others, own_part, members.shares * has_others)

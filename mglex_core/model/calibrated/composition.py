@@ -10,10 +10,12 @@ from mglex_core.features.signature import Projection
 from mglex_core.model.calibrated.centres import REFERENCE_LENGTH, fit_centres
 from mglex_core.model.spread import Residuals, Spread, fit_spread, score_distances
 from mglex_core.model.submodel import Score, Source
+from mglex_core.parallel import slices
 from mglex_core.records.arrays import Floats
 from mglex_core.records.evidence import Evidence
 from mglex_core.records.membership import Membership
 
+_CONTIGS_IN_CACHE = 256
 _PRIOR_PARTS = [0.9, 0.1, 0.005]
 _CONTIGS_PER_DIMENSION = 7  # a bin's own covariance gets half the say when it has this many
 _NOVELTY = 0.1  # the least variance between genomes, as a share of that within a contig of 1 kb
@@ -60,7 +62,7 @@ class CompositionModel:
                 centres.shares.sum() + prior_contigs
             )
 
-        scatters = np.array([errors[group].T @ errors[group] for group in members.groups()])
+        scatters = np.array([(own := errors[group]).T @ own for group in members.groups()])
         sizes = np.bincount(members.bins, centres.shares, count)
         covariances = (scatters + prior_contigs * shape) / (sizes + prior_contigs)[:, None, None]
         factors = np.linalg.cholesky(np.linalg.inv(covariances))[:, *np.tril_indices(size)]
@@ -73,18 +75,14 @@ class CompositionModel:
     def score(self, features: Floats, *, with_misfit: bool = False) -> Score:
         size, kind = self.means.shape[1], features.dtype
         coefficients, log_determinants = self._quadratic_forms
-        points = np.vstack([features[:, 1:].T, np.ones(len(features), kind)])
-        products = np.empty((len(coefficients), len(features)), kind)
-        for row in range(size + 1):
-            start = row * (row + 1) // 2
-            np.multiply(points[: row + 1], points[row], out=products[start : start + row + 1])
-        squares = np.maximum(products.T @ coefficients.astype(kind, copy=False), 0)
-        own = _basis(np.maximum(features[:, 0], 1)) @ self.spread.scaled
-        variance = own.astype(kind)[:, None] * self.spread.scales.astype(kind) + self.mean_variances.astype(
-            kind
-        )
+        squares = np.empty((len(features), len(self.means)), kind)
+        for rows in slices(len(features), _CONTIGS_IN_CACHE):
+            np.matmul(_products(features[rows, 1:]), coefficients[kind.itemsize], out=squares[rows])
+        own = (_basis(np.maximum(features[:, 0], 1)) @ self.spread.scaled).astype(kind)
+        variance = own[:, None] * self.spread.scales.astype(kind)
+        variance += self.mean_variances.astype(kind)
         return score_distances(
-            squares,
+            np.maximum(squares, 0, out=squares),
             variance,
             size * (features[:, 0] > 0),
             self.spread.tail,
@@ -94,15 +92,28 @@ class CompositionModel:
         )
 
     @cached_property
-    def _quadratic_forms(self) -> tuple[Floats, Floats]:
-        """Each bin's squared distance, as weights on the products of a contig's coordinates and 1."""
+    def _quadratic_forms(self) -> tuple[dict[int, Floats], Floats]:
+        """Each bin's squared distance as weights on `_products`, in floats of 4 bytes and of 8."""
         count, size = self.means.shape
         factors = np.zeros((count, size + 1, size))
         factors[:, *np.tril_indices(size)] = self.factors
         factors[:, size] = -np.einsum("bd,bde->be", self.means, factors[:, :size])
         forms = (factors @ factors.transpose(0, 2, 1)) * (2 - np.eye(size + 1))
         log_determinants = np.log(np.diagonal(factors, axis1=1, axis2=2)).sum(axis=1)
-        return np.ascontiguousarray(forms[:, *np.tril_indices(size + 1)].T), log_determinants
+        coefficients = np.ascontiguousarray(forms[:, *np.tril_indices(size + 1)].T)
+        return {4: coefficients.astype(np.float32), 8: coefficients}, log_determinants
+
+
+def _products(points: Floats) -> Floats:
+    """Of each pair among a contig's coordinates and 1."""
+    count, size = len(points), points.shape[1] + 1
+    columns = np.ones((size, count), points.dtype)
+    columns[:-1] = points.T
+    products = np.empty((size * (size + 1) // 2, count), points.dtype)
+    for row in range(size):
+        start = row * (row + 1) // 2
+        np.multiply(columns[: row + 1], columns[row], out=products[start : start + row + 1])
+    return products.T
 
 
 def _basis(sizes: Floats) -> Floats:
