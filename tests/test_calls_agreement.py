@@ -12,9 +12,9 @@ from Bio import SeqIO
 from Bio.Seq import reverse_complement
 from plain_calls import in_order, plain_calls
 
-from mglex_core.api._calls import stream_calls
 from mglex_core.errors import InputError
 from mglex_core.formats import fragments
+from mglex_core.formats.call_sources import read_fragments
 from mglex_core.records.calls import CallOptions
 
 EM_SEQ = "methylartist_emseq/NA12878.EMSEQ.GAPDH.bam", "methylartist_emseq/chr12_prefix.derived_from_MD.fa.gz"
@@ -29,7 +29,7 @@ def found(tmp_path):
     def run(path, options, sites=None):
         result, places = [], []
         chroms = {}
-        for block in stream_calls(path, options, tmp_path, 2, sites=sites):
+        for block in read_fragments(path, options, tmp_path, 2, sites=sites):
             places += [(chroms.setdefault(block.chrom, len(chroms)), site) for site in block.first_sites]
             sites_of, calls_of = (
                 np.split(array, block.offsets[1:-1]) for array in (block.sites, block.calls)

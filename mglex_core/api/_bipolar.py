@@ -1,5 +1,4 @@
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -7,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from mglex_core.api._calls import stream_calls
+from mglex_core.api._calls import call_options
 from mglex_core.api._run import tool_run
 from mglex_core.errors import StrPath, UsageError, check_range
 from mglex_core.formats import segments as tables
 from mglex_core.formats.bed import read_bed
+from mglex_core.formats.call_sources import read_fragments
 from mglex_core.formats.calls import read_calls
 from mglex_core.formats.tables import Rows
 from mglex_core.parallel import DEFAULT_THREADS, ordered_map
@@ -62,8 +62,7 @@ def bipolar(
     The input is one of `calls`, `alignments` and `segments`. The folder gets `segments.tsv`, `loci.bed`,
     `loci.tsv` and `report.pdf`.
     """
-    given = locals()
-    options = CallOptions(**{field.name: given[field.name] for field in fields(CallOptions)})
+    options = call_options(locals())
     rules = Rules(method, tau, delta, min_reads, min_group, fdr)
     check_range("--window", window, MIN_WINDOW, MAX_WINDOW)
     check_range("--max-span", max_span, 1, MAX_POSITION)
@@ -85,7 +84,7 @@ def bipolar(
             # Reading takes most of the time. A single tester runs in the thread that hands out the work.
             testers = max(threads // 3, 1)
             readers, wanted = threads - testers * (testers > 1), windows.needed_regions()
-            stream = stream_calls(alignments, options, scratch, readers, regions=wanted, names=False)
+            stream = read_fragments(alignments, options, scratch, readers, regions=wanted, names=False)
             results = ordered_map(test, batches(stream), testers)
         elif calls is not None:
             results = ordered_map(test, batches(read_calls(calls, scratch, names=False)), threads)

@@ -1,5 +1,6 @@
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
 
 from mglex_core.api._run import tool_run
 from mglex_core.errors import StrPath, UsageError
@@ -7,7 +8,7 @@ from mglex_core.formats.bed import read_bed
 from mglex_core.formats.call_sources import read_fragments
 from mglex_core.formats.calls import write_calls
 from mglex_core.parallel import DEFAULT_THREADS
-from mglex_core.records.calls import CallOptions, Calls, Regions
+from mglex_core.records.calls import CallOptions
 
 
 def calls(
@@ -31,41 +32,16 @@ def calls(
     threads: int = DEFAULT_THREADS,
 ) -> None:
     """Write a table of each fragment's CpG methylation calls, or with `sites` of its alleles."""
-    options = CallOptions(
-        reference=reference,
-        mask=mask,
-        min_mapq=min_mapq,
-        min_base_quality=min_base_quality,
-        keep_duplicates=keep_duplicates,
-        trim_start=trim_start,
-        trim_end=trim_end,
-        trim_start_r2=trim_start_r2,
-        trim_end_r2=trim_end_r2,
-        min_confidence=min_confidence,
-        hydroxymethyl=hydroxymethyl,
-        unlisted_unknown=unlisted_unknown,
-    )
+    options = call_options(locals())
     if sites is not None and mask is not None:
         raise UsageError("--mask is for methylation calls and does not go with --sites")
     with tool_run("calls", [alignments, regions, sites, reference, mask], threads) as outputs:
         table = outputs.file(output)
         wanted = None if regions is None else read_bed(regions)
-        stream = stream_calls(alignments, options, outputs.scratch(), threads, regions=wanted, sites=sites)
+        stream = read_fragments(alignments, options, outputs.scratch(), threads, regions=wanted, sites=sites)
         write_calls(table, stream, threads)
 
 
-def stream_calls(
-    alignments: StrPath,
-    options: CallOptions,
-    scratch: Path,
-    threads: int,
-    *,
-    regions: Regions | None = None,
-    sites: StrPath | None = None,
-    names: bool = True,
-) -> Iterator[Calls]:
-    """The fragments of alignments or extractor text, as the ordered stream that `Calls` describes.
-
-    With `regions`, fragments keep only their calls inside them. Leaving out the read `names` saves time.
-    """
-    return read_fragments(alignments, options, scratch, threads, regions=regions, sites=sites, names=names)
+def call_options(arguments: Mapping[str, Any]) -> CallOptions:
+    """From the arguments of a tool that has all of these options."""
+    return CallOptions(**{field.name: arguments[field.name] for field in fields(CallOptions)})

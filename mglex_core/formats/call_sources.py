@@ -30,10 +30,14 @@ def read_fragments(
     scratch: Path,
     threads: int,
     *,
-    regions: Regions | None,
-    sites: StrPath | None,
-    names: bool,
+    regions: Regions | None = None,
+    sites: StrPath | None = None,
+    names: bool = True,
 ) -> Iterator[Calls]:
+    """The fragments of alignments or extractor text, as the ordered stream that `Calls` describes.
+
+    With `regions`, fragments keep only their calls inside them. Leaving out the read `names` saves time.
+    """
     if is_extractor_text(path):
         yield from _from_extractor(path, options, scratch, regions, sites, names)
         return
