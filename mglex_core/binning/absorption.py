@@ -14,7 +14,7 @@ from mglex_core.binning.reassignment import as_members, expectation
 from mglex_core.records.arrays import Integers
 
 _TIERS = (600_000, 1_500_000)  # bases: groups under each size are tried against those over it
-_LARGEST_PART = 0.45  # of the host's size
+_LARGEST_PART, _FRAGMENT = 0.45, 0.15  # of the host's size
 _LEAST_SHARE = 0.55
 # Genomes that barely assemble all have the same low depth, so there the signature has to agree.
 _SIGNATURE_LIMITS = (4.5, 15.0)
@@ -51,9 +51,9 @@ def _could_host(host: Group, satellite: Group, clues: Clues) -> bool:
     by_signature = separation(host, satellite, slice(0, clues.space.signature_size))
     assembled = how_assembled(host)
     # A stranger as deep as a well assembled host would be whole too, so a few repeated markers prove nothing.
-    few_markers = assembled == 1 and satellite.copies.sum() < len(satellite.copies) / 3
+    is_fragment = assembled == 1 and satellite.size < _FRAGMENT * host.size and satellite.copies.mean() < 0.5
     return (
         satellite.size <= _LARGEST_PART * host.size
         and by_signature < np.interp(assembled**3, [0, 1], _SIGNATURE_LIMITS)
-        and (few_markers or not are_rivals(host, satellite))
+        and (is_fragment or not are_rivals(host, satellite))
     )

@@ -39,7 +39,13 @@ def distinctness(first: Group, second: Group, clues: Clues) -> float:
 def are_rivals(first: Group, second: Group) -> bool:
     """Whether too many markers are in both for one genome."""
     shared, fewest = _shared_markers(first, second)
-    return shared >= 4 and shared > 0.4 * fewest
+    return shared >= 4 and shared > 0.4 * fewest and not lacks_operons(first, second)
+
+
+def lacks_operons(*groups: Group) -> bool:
+    """The sign of a eukaryote, whose extra copies of markers are no sign of a second genome."""
+    genes = sum(group.copies.sum() for group in groups)
+    return bool(genes >= 20 and sum(group.in_operons for group in groups) < 0.1 * genes)
 
 
 def how_assembled(group: Group) -> float:

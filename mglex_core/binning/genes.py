@@ -5,8 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from mglex_core.records.arrays import Integers, positions
+from mglex_core.binning.quality import marker_weights
+from mglex_core.records.arrays import Floats, Integers, positions
 from mglex_core.records.markers import Markers
+
+_OPERON_GAP = 2000  # bases
 
 
 @dataclass(frozen=True)
@@ -15,7 +18,12 @@ class Genes:
 
     starts: Integers
     markers: Integers
-    set_size: int
+    weights: Floats  # of each marker of the set; the genes of an operon share one
+    in_operons: Integers  # how many of each contig's genes closely follow another marker
+
+    @property
+    def set_size(self) -> int:
+        return len(self.weights)
 
     def copies(self, rows: Integers) -> Integers:
         """How often these contigs have each marker."""
@@ -37,7 +45,8 @@ class Genes:
 def index_genes(markers: Markers | None, contigs: list[str]) -> Genes:
     """Of the pieces of a broken gene, only the one that holds the middle of the profile counts."""
     if markers is None or not markers.contigs:
-        return Genes(np.zeros(len(contigs) + 1, np.int64), np.zeros(0, np.int64), 0)
+        starts = np.zeros(len(contigs) + 1, np.int64)
+        return Genes(starts, np.zeros(0, np.int64), np.zeros(0), starts[1:])
     rows, numbers = positions(markers.contigs, contigs), np.unique(markers.markers, return_inverse=True)[1]
     ends = np.zeros(markers.set_size)
     np.maximum.at(ends, numbers, markers.profile_ends)
@@ -45,11 +54,13 @@ def index_genes(markers: Markers | None, contigs: list[str]) -> Genes:
     kept = np.flatnonzero(
         (rows >= 0) & (markers.profile_starts <= middles) & (middles <= markers.profile_ends)
     )
-    kept = kept[np.argsort(rows[kept], kind="stable")]
-    return Genes(np.searchsorted(rows[kept], np.arange(len(contigs) + 1)), numbers[kept], markers.set_size)
-
-
-def genome_count(copies: Integers) -> int:
-    """The most copies that a good part of the markers have. A eukaryote's few extra ones do not count."""
-    needed = max(0.2 * len(copies), 0.3 * np.count_nonzero(copies), 3)
-    return max(1, int(np.sum(np.cumsum(np.bincount(copies)[:0:-1]) >= needed)))
+    kept = kept[np.lexsort((markers.starts[kept], rows[kept]))]
+    rows, numbers = rows[kept], numbers[kept]
+    gaps = markers.starts[kept[1:]] - markers.ends[kept[:-1]]
+    follows = (np.diff(rows) == 0) & (np.diff(numbers) != 0) & (gaps < _OPERON_GAP)
+    return Genes(
+        np.searchsorted(rows, np.arange(len(contigs) + 1)),
+        numbers,
+        marker_weights(markers),
+        np.bincount(rows[1:][follows], minlength=len(contigs)),
+    )

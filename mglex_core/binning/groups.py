@@ -23,6 +23,7 @@ class Group:
     noise: Floats
     covariance: Floats
     copies: Integers  # of each marker
+    in_operons: int  # how many of those
 
 
 def describe(rows: Integers, clues: Clues) -> Group:
@@ -48,6 +49,7 @@ def describe(rows: Integers, clues: Clues) -> Group:
         usual_noise,
         (axes * widths) @ axes.T * unit,
         clues.genes.copies(rows),
+        int(clues.genes.in_operons[rows].sum()),
     )
 
 

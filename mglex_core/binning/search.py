@@ -10,6 +10,7 @@ from mglex_core.binning.halving import cut_into_pieces
 from mglex_core.binning.merging import merge_groups
 from mglex_core.binning.reassignment import as_members, expectation, reassign_all, reassign_nearby
 from mglex_core.binning.splitting import SMALLEST_GROUP, split_genomes
+from mglex_core.binning.strains import part_strains
 from mglex_core.parallel import ordered_map
 from mglex_core.progress import report_progress
 from mglex_core.records.arrays import Integers
@@ -38,7 +39,9 @@ def find_genomes(clues: Clues, start: list[Integers], min_size: int, threads: in
     groups = absorb_satellites(merged(groups), clues, threads)
     if not groups:
         return Membership.from_labels(np.zeros(0, np.int64), 0)
-    return expectation(clues.learners, as_members(groups), clues.space.lengths, threads)[1]
+    return part_strains(
+        expectation(clues.learners, as_members(groups), clues.space.lengths, threads)[1], clues
+    )
 
 
 def _pieces_of_strays(groups: list[Integers], clues: Clues) -> list[Integers]:
