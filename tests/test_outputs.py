@@ -137,11 +137,12 @@ def test_an_unwritable_subfolder_is_noticed_before_any_file_is_replaced(tmp_path
     assert contents(tmp_path) == old
 
 
-def test_a_full_disk(extract, tmp_path):
+@pytest.mark.parametrize("tool", ["extract", "summarize"])  # the second fails in its report
+def test_a_full_disk(extract, tmp_path, tool):
     fill(tmp_path / "out", {"bins/A.fasta": "old"})
     before = sorted(tmp_path.rglob("*"))
     run = subprocess.run(
-        [sys.executable, "-B", "-m", "mglex_core", *extract],
+        [sys.executable, "-B", "-m", "mglex_core", tool, *extract[1:]],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
         capture_output=True,
         text=True,

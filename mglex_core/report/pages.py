@@ -7,6 +7,7 @@ with pdf_report(path, "Genome bins") as report:
 Layout engines draw a page twice, so axes are placed by hand. A text costs a millisecond: bound their number.
 """
 
+import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -85,14 +86,17 @@ class Report:
 def pdf_report(path: StrPath, title: str) -> Iterator[Report]:
     """A report of at least one page, whose bytes depend on neither the date nor the user's matplotlibrc."""
     metadata = {"Title": title, "Creator": f"mglex {__version__}", "Producer": None, "CreationDate": None}
-    with matplotlib.rc_context(), warnings.catch_warnings(), Path(path).open("wb") as handle:
+    with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE)
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        with PdfPages(handle, metadata=metadata) as pdf:
-            report = Report(pdf)
-            yield report
-            report.finish_page()
+        # In memory, and closed only when whole: closing after a full disk or an interrupt hides the cause.
+        content = io.BytesIO()
+        report = Report(pdf := PdfPages(content, metadata=metadata))
+        yield report
+        report.finish_page()
+        pdf.close()
+    Path(path).write_bytes(content.getbuffer())
 
 
 def shortened(text: str, width: int) -> str:

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mglex_core.records.arrays import Floats
-from mglex_core.report.bins.scene import MOST_BINS_DRAWN, MOST_LABELS, Scene
+from mglex_core.report.bins.scene import MOST_BINS_DRAWN, MOST_LABELS, Scene, with_room_for_a_label
 from mglex_core.report.pages import LEFT, RIGHT, TOP, Report, shortened
 
 _MOST_SAMPLE_NAMES, _MOST_BIN_NAMES = 40, 40
@@ -52,15 +52,10 @@ def _draw_gc_page(report: Report, scene: Scene) -> None:
 
 
 def _label_bins(axes: Axes, scene: Scene, x: Floats, y: Floats) -> None:
-    """The largest bins first; a label that would cover another is left out."""
-    room = 0.022 * np.ptp(axes.get_xlim()), 0.025 * np.ptp(axes.get_ylim())
-    shown: list[int] = []
-    for row in np.flatnonzero(np.isfinite(x + y)[:MOST_LABELS]).tolist():
-        if not ((np.abs(x[shown] - x[row]) < room[0]) & (np.abs(y[shown] - y[row]) < room[1])).any():
-            shown.append(row)
-            badge = {"boxstyle": "round,pad=0.18", "fc": "white", "ec": scene.color(row), "linewidth": 0.9}
-            size = 9 if len(x) < 20 else 6
-            axes.text(x[row], y[row], scene.labels[row], size=size, ha="center", va="center", bbox=badge)
+    size = 9 if len(x) < 20 else 6
+    for row in with_room_for_a_label(axes, x, y):
+        badge = {"boxstyle": "round,pad=0.18", "fc": "white", "ec": scene.color(row), "linewidth": 0.9}
+        axes.text(x[row], y[row], scene.labels[row], size=size, ha="center", va="center", bbox=badge)
 
 
 def _draw_samples_page(report: Report, scene: Scene, depth: Floats) -> None:

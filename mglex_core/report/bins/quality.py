@@ -8,7 +8,7 @@ from matplotlib.patches import Rectangle
 
 from mglex_core.records.arrays import Floats, Integers
 from mglex_core.records.summary import Summary
-from mglex_core.report.bins.scene import MOST_BINS_DRAWN, MOST_LABELS, Scene
+from mglex_core.report.bins.scene import MOST_BINS_DRAWN, Scene, with_room_for_a_label
 from mglex_core.report.pages import BLUE, GREEN, LEFT, MUTED, RED, RIGHT, TOP, Report
 
 
@@ -66,13 +66,16 @@ def _draw_plane(axes: Axes, scene: Scene, complete: Floats, extra: Floats) -> No
     points, first, counts = np.unique(
         np.c_[complete, np.minimum(extra, ceiling)], axis=0, return_index=True, return_counts=True
     )
+    order = np.lexsort((first, -counts))[::-1]  # those that get a label first are drawn last, on top
+    points, first, counts = points[order], first[order], counts[order]
     colors = [scene.color(row) if count == 1 else MUTED for row, count in zip(first, counts, strict=True)]
     areas = np.where(counts > 1, 110, 45 if len(complete) > 20 else 110)
     axes.scatter(
         points[:, 0], points[:, 1], s=areas, c=colors, edgecolors="white", linewidths=0.5, clip_on=False
     )
     size = 5 if len(complete) > 20 else 9
-    for place in np.lexsort((first, -counts))[: 2 * MOST_LABELS]:
+    for rank in with_room_for_a_label(axes, *points[::-1].T):
+        place = -1 - rank
         x, y = points[place]
         if counts[place] > 1:
             axes.text(x, y, str(counts[place]), size=5, color="white", ha="center", va="center")

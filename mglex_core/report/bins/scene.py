@@ -76,6 +76,16 @@ def make_scene(evidence: Evidence, placements: Placements, summary: Summary) -> 
     return Scene(evidence, placements, summary, drawn, contig_map, shades, labels, use_ranks)
 
 
+def with_room_for_a_label(axes: Axes, x: Floats, y: Floats) -> list[int]:
+    """The points that get a label, the earliest first; one whose label would cover another's is left out."""
+    room = 0.022 * np.ptp(axes.get_xlim()), 0.025 * np.ptp(axes.get_ylim())
+    shown: list[int] = []
+    for row in np.flatnonzero(np.isfinite(x + y)[:MOST_LABELS]).tolist():
+        if not ((np.abs(x[shown] - x[row]) < room[0]) & (np.abs(y[shown] - y[row]) < room[1])).any():
+            shown.append(row)
+    return shown
+
+
 def bases_text(bases: float, digits: int = 3) -> str:
     rounded = float(f"{bases:.{digits}g}")
     for unit, size in (("Gb", 1e9), ("Mb", 1e6), ("kb", 1e3)):
