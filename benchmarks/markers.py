@@ -4,7 +4,6 @@ import gzip
 import sys
 import zlib
 from argparse import ArgumentParser
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -105,7 +104,8 @@ def recall(name):
 
 
 def speed():
-    full = measure(sys.executable, __file__, "--full-search", contigs_of("held-out"), FOLDER / "timed.tsv")
+    full = measure(sys.executable, __file__, "full-search")
+    run_markers("held-out")  # fills the cache of compiled code
     ours = run_markers("held-out")
     print_table([{"full search, CPU s": full.cpu, "markers, CPU s": ours.cpu, "ratio": full.cpu / ours.cpu}])
     costs = {threads: run_markers("1-sample", threads) for threads in (1, 2)}
@@ -140,35 +140,29 @@ def completeness(name, binner, table):
     }
 
 
-def main():
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--accuracy-only", action="store_true", help="leave out the timings")
-    parser.add_argument(
-        "--bins",
-        nargs=2,
-        action="append",
-        default=[],
-        metavar=("COMMUNITY", "TABLE"),
-        help="more bins to check",
-    )
-    parser.add_argument("--full-search", nargs=2, metavar=("FASTA", "TSV"), help="run only the reference")
-    options = parser.parse_args()
-    if options.full_search:
-        full_search(*options.full_search)
-        return
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    print_table([recall(name) for name in ("infant-gut", *PARTS, *GENOMES)])
-    if not options.accuracy_only:
-        speed()
+def completeness_of_all_binners():
     rows = []
     for name in ("1-sample", "assembled", "8-samples"):
+        contigs, depths, truth = community(name)
         run_markers(name)
-        tables = {path.name.split(".")[0]: path for path in (DATA / "communities" / name / "peers").iterdir()}
-        tables |= {table: Path(table) for which, table in options.bins if which == name}
-        tables["the truth"] = community(name)[2]
-        rows += [completeness(name, binner, table) for binner, table in sorted(tables.items())]
+        inputs = "--contigs", contigs, "--coverage", depths, "--markers", FOLDER / f"{name}.tsv"
+        measure(*MGLEX, "bin", *inputs, "--output", FOLDER / name, "--threads", 1)
+        peers = sorted((DATA / "communities" / name / "peers").iterdir())
+        tables = {"mglex bin": FOLDER / name / "contig2bin.tsv", "the truth": truth}
+        tables |= {path.name.split(".")[0]: path for path in peers}
+        rows += [completeness(name, binner, table) for binner, table in tables.items()]
     print_table(rows)
 
 
+JOBS = {
+    "recall": lambda: print_table([recall(name) for name in ("infant-gut", *PARTS, *GENOMES)]),
+    "completeness": completeness_of_all_binners,
+    "speed": speed,
+    "full-search": lambda: full_search(contigs_of("held-out"), FOLDER / "timed.tsv"),  # for `speed` to time
+}
+
 if __name__ == "__main__":
-    main()
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=JOBS)
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    JOBS[parser.parse_args().job]()

@@ -5,6 +5,7 @@ The first run simulates and maps over five million reads, which needs art_illumi
 
 import subprocess
 import tempfile
+from argparse import ArgumentParser
 from collections import Counter
 from pathlib import Path
 
@@ -47,7 +48,7 @@ def speed(folder):
     bam, ours, theirs = large_bam(), folder / "ours.tsv", folder / "theirs.tsv"
     command = [*MGLEX, "coverage", "--alignments", bam, "--output", ours, "--threads"]
     measure(*command, 2)  # fills the caches of files and of compiled code
-    peer = measure(JGI, "--outputDepth", theirs, bam, repeats=5)
+    peer = measure(JGI, "--outputDepth", theirs, bam, repeats=3)
     one, two = (measure(*command, threads, repeats=5) for threads in (1, 2))
     print_table(
         [
@@ -95,6 +96,11 @@ def agreement(bam, folder):
 
 
 if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=["speed", "agreement"])
     with tempfile.TemporaryDirectory() as temporary:
-        speed(Path(temporary))
-        print_table([agreement(bam, Path(temporary)) for bam in sorted(DATA.glob("formats/bam/*/*.bam"))])
+        if parser.parse_args().job == "speed":
+            speed(Path(temporary))
+        else:
+            bams = sorted(DATA.glob("formats/bam/*/*.bam"))
+            print_table([agreement(bam, Path(temporary)) for bam in bams])
