@@ -64,10 +64,11 @@ test:
 # Galaxy
 
 # Planemo writes the archive beside the folder that it packs, so it packs a copy.
+# The copy leaves out the caches, which the Python tests may be writing just then.
 shed: $(ENVS)/planemo/ready
 	rm -rf build/mglex build/shed
 	mkdir -p build/mglex build/shed
-	cp -RP .shed.yml LICENSE mglex_core test-data tools build/mglex
+	tar -cf - --exclude __pycache__ .shed.yml LICENSE mglex_core test-data tools | tar -xf - -C build/mglex
 	$(PLANEMO) shed_build build/mglex
 	tar -xzf build/mglex.tar.gz -C build/shed
 

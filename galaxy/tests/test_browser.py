@@ -48,13 +48,13 @@ def upload(page, names):
     page.click("#regular #btn-close")
 
 
-def view(page, item):
-    """Click the eye of a dataset, and return what Galaxy sends to show it."""
-    with page.expect_response(
-        lambda reply: "/display" in reply.url and reply.request.method == "GET"
-    ) as shown:
-        item.locator(".display-btn").click()
-    return page.request.get(shown.value.url)
+def view(page, history, name):
+    """Click the eye of a dataset, wait for its preview, and return Galaxy's reply for the whole of it."""
+    contents = history.galaxy.histories.show_history(history.id, contents=True)
+    (address,) = (f"/datasets/{item['id']}/display" for item in contents if item["name"].endswith(name))
+    with page.expect_request(lambda request: address in request.url):
+        history_item(page, name).locator(".display-btn").click()
+    return page.request.get(address)
 
 
 def test_from_upload_to_a_bin(page, history, assert_is_a_genome):
@@ -64,9 +64,14 @@ def test_from_upload_to_a_bin(page, history, assert_is_a_genome):
 
     page.goto("/?tool_id=mglex_bin")
     reads = page.locator("[id='form-element-depth|alignments']")
-    reads.locator(".multiselect").click()
-    for sample in SAMPLES:
-        reads.locator(".multiselect__option:not(.multiselect__option--selected)", has_text=sample).click()
+    chosen = reads.locator(".multiselect__tag")
+    expect(chosen).to_have_count(1)  # Galaxy starts with the newest
+    reads.locator(".multiselect__select").click()
+    for count in range(2, len(SAMPLES) + 1):
+        reads.locator(
+            ".multiselect__option:not(.multiselect__option--selected)", has_text=".bam"
+        ).first.click()
+        expect(chosen).to_have_count(count)
     page.keyboard.press("Escape")
     expect(page.locator("#form-element-contigs")).to_contain_text("contigs.fasta")
     page.click("#execute")
@@ -74,10 +79,10 @@ def test_from_upload_to_a_bin(page, history, assert_is_a_genome):
     history.wait()
 
     page.goto("/")
-    report = view(page, history_item(page, ": report"))
+    report = view(page, history, ": report")
     assert report.headers["content-type"] == "application/pdf"
     assert report.body().startswith(b"%PDF")
     history_item(page, ": bins").locator(".content-title").click()
     expect(history_item(page, "bin_")).to_have_count(3)
-    assert_is_a_genome(view(page, history_item(page, "bin_1")).text())
-    expect(page.frame_locator("#center iframe:visible").locator("body")).to_contain_text(">contig_")
+    assert_is_a_genome(view(page, history, "bin_1").text())
+    expect(page.frame_locator("iframe#frame").locator("body")).to_contain_text(">contig_")
