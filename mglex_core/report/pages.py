@@ -95,7 +95,7 @@ def pdf_report(path: StrPath, title: str) -> Iterator[Report]:
         report = Report(pdf := PdfPages(content, metadata=metadata))
         yield report
         report.finish_page()
-        pdf.close()
+        pdf.close()  # type: ignore[no-untyped-call]
     Path(path).write_bytes(content.getbuffer())
 
 
