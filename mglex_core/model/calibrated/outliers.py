@@ -29,14 +29,15 @@ class WithOutliers:
 
     def score(self, features: Features, *, with_misfit: bool = False) -> Score:
         score = self.usual.score(features, with_misfit=with_misfit)
-        ratios, bins = score.log_likelihood, np.flatnonzero(self.shares)
+        ratios, bins = score.log_likelihood, slice(None) if self.shares.all() else np.flatnonzero(self.shares)
         ratios[:, bins] = with_outliers(ratios[:, bins], self.shares[bins])
         return replace(score, log_likelihood=ratios)
 
 
 def with_outliers(log_ratios: Floats, shares: Floats) -> Floats:
-    mixed = np.log1p(shares * np.expm1(-log_ratios.clip(-600, 600))) + log_ratios.clip(min=-600)
-    return np.where(shares > 0, mixed, log_ratios)
+    shares, low = shares.astype(log_ratios.dtype), log_ratios.clip(-60, 60)  # within single precision
+    mixed = np.log((1 - shares) * np.exp(low) + shares) + np.maximum(log_ratios - 60, 0)
+    return mixed if shares.all() else np.where(shares > 0, mixed, log_ratios)
 
 
 def fit_outlier_shares(log_ratios: Floats, bins: Integers, bin_count: int) -> Floats:
