@@ -10,7 +10,7 @@ import numpy as np
 from mglex_core.binning.clues import Clues
 from mglex_core.binning.distinctness import are_rivals, how_assembled
 from mglex_core.binning.groups import Group, describe, separation
-from mglex_core.binning.reassignment import as_members, expectation
+from mglex_core.binning.reassignment import as_members, expectation, likeliest
 from mglex_core.records.arrays import Integers
 
 _TIERS = (600_000, 1_500_000)  # bases: groups under each size are tried against those over it
@@ -29,11 +29,12 @@ def absorb_satellites(parts: list[Integers], clues: Clues, threads: int) -> list
             continue
         rows = np.concatenate([group.rows for group in tried])
         members = as_members([host.rows for host in hosts])
-        choices = expectation(clues.learners, members, clues.space.lengths, threads, rows)[0]
+        members = expectation(clues.tolerant_learners, members, clues.space.lengths, threads, rows)
+        choices = likeliest(members, len(clues.space.lengths))
         gains: list[list[Integers]] = [[] for _ in hosts]
         groups = [group for group in groups if group.size < least]
-        ends = np.cumsum([len(group.rows) for group in tried])
-        for group, chosen in zip(tried, np.split(choices, ends[:-1]), strict=True):
+        for group in tried:
+            chosen = choices[group.rows]
             bases = np.bincount(chosen + 1, clues.space.lengths[group.rows], len(hosts) + 1)[1:]
             best = int(bases.argmax())
             if bases[best] >= _LEAST_SHARE * group.size and _could_host(hosts[best], group, clues):

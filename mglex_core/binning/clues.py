@@ -1,6 +1,6 @@
 """All that the search for bins knows about the contigs, in the forms that its steps use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,8 +9,13 @@ from mglex_core.binning.space import Space, make_space
 from mglex_core.features.signature import fit_projection
 from mglex_core.model.calibrated.composition import CompositionModel
 from mglex_core.model.calibrated.learners import Learner, make_learners
+from mglex_core.model.calibrated.outliers import WithOutliers
+from mglex_core.model.submodel import SUBMODELS, Features, Submodel
 from mglex_core.records.evidence import Evidence
 from mglex_core.records.markers import Markers
+from mglex_core.records.membership import Membership
+
+_OUTLIERS = 0.03
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,11 @@ class Clues:
     learners: list[Learner]
     space: Space
     genes: Genes
+
+    @property
+    def tolerant_learners(self) -> list[Learner]:
+        """Allowing a few contigs of each genome another depth, as repeats and parts of strains have."""
+        return [_tolerant(part) if SUBMODELS[part.kind] == "coverage" else part for part in self.learners]
 
 
 def gather_clues(evidence: Evidence, markers: Markers | None) -> Clues:
@@ -29,3 +39,10 @@ def gather_clues(evidence: Evidence, markers: Markers | None) -> Clues:
     signatures = next(part.features for part in learners if part.kind == CompositionModel.kind)[:, 1:]
     space = make_space(signatures, projection.long_range_variance, evidence.lengths, evidence.depth)
     return Clues(learners, space, index_genes(markers, evidence.names))
+
+
+def _tolerant(learner: Learner) -> Learner:
+    def fit(features: Features, members: Membership) -> Submodel:
+        return WithOutliers(learner.fit(features, members), np.full(members.bin_count, _OUTLIERS))
+
+    return replace(learner, fit=fit)

@@ -7,13 +7,15 @@ import numpy as np
 
 from mglex_core.model.aggregate import Model
 from mglex_core.model.classification import classify_contigs
-from mglex_core.model.posterior import assign_contigs, posterior_probabilities
+from mglex_core.model.posterior import AMBIGUOUS, assign_contigs, posterior_probabilities
 from mglex_core.records.arrays import Floats, Integers, positions
 from mglex_core.records.bins import UNBINNED, Bins, join_bins
 from mglex_core.records.evidence import Evidence
 from mglex_core.records.likelihoods import Likelihoods
 
-BIN_TOO_SMALL = "bin_too_small"
+BIN_TOO_SMALL, BIN_IN_CRUMBS = "bin_too_small", "bin_in_crumbs"
+# Bases. Where most contigs are longer, a group of such short ones is a mixture of the rarest genomes.
+_CRUMB = 1450
 # From contigs and the groups that they are scored in, to what is added to the log likelihoods.
 Bonus = Callable[[Integers, Integers], Floats]
 
@@ -21,10 +23,12 @@ Bonus = Callable[[Integers, Integers], Floats]
 def place_contigs(
     model: Model, evidence: Evidence, min_size: int, min_probability: float, threads: int, bonus: Bonus | None
 ) -> tuple[Model, Bins]:
-    """Groups that get too few bases stay in the model without a name, to keep their contigs out of bins."""
+    """Groups that make no bin stay in the model without a name, to keep their contigs out of bins."""
     count, groups = len(evidence.names), model.bins
     bins, reasons, chances = np.full(count, UNBINNED, object), np.full(count, "", object), np.zeros(count)
-    rows, in_small = np.arange(count), np.zeros(count, bool)
+    rows, causes = np.arange(count), reasons.copy()
+    squares = evidence.lengths.astype(float) ** 2
+    crumb = min(_CRUMB, 0.5 * squares.sum() / evidence.lengths.sum())
 
     def assign(table: Likelihoods, rows: Integers) -> Bins:
         if bonus is not None:
@@ -42,13 +46,17 @@ def place_contigs(
         bins[rows], reasons[rows], chances[rows] = found.bins, found.reasons, found.probabilities
         labels = positions(bins.tolist(), groups)
         sizes = np.bincount(labels + 1, evidence.lengths, len(groups) + 1)[1:]
-        is_small = sizes < max(min_size, 1)
-        names = np.where(is_small, UNBINNED, model.bins).tolist()
+        usual_lengths = np.bincount(labels + 1, squares, len(groups) + 1)[1:] / np.maximum(sizes, 1)
+        faults = np.select(
+            [sizes < max(min_size, 1), usual_lengths < crumb], [BIN_TOO_SMALL, BIN_IN_CRUMBS], ""
+        )
+        names = np.where(faults != "", UNBINNED, model.bins).tolist()
         if names == model.bins:
             break
         model = replace(model, bins=names)
-        in_small |= np.append(is_small, False)[labels]
+        unnamed = np.append(faults, "")[labels]
+        causes = np.select([causes != "", reasons == AMBIGUOUS], [causes, reasons], unnamed)
         # Taking names away cannot change the lot of a contig that is more likely in its bin than not.
-        rows = np.flatnonzero(in_small | (labels < 0) | (chances <= 0.5))
-    reasons[in_small & (bins == UNBINNED)] = BIN_TOO_SMALL
+        rows = np.flatnonzero((unnamed != "") | (labels < 0) | (chances <= 0.5))
+    reasons = np.where((causes != "") & (bins == UNBINNED), causes, reasons)
     return model, Bins(evidence.names, bins.tolist(), chances, evidence.lengths, reasons.tolist())

@@ -1,4 +1,7 @@
-"""Expectation-maximisation: fit the model to the groups, and let each contig choose again."""
+"""Expectation-maximisation: fit the model to the groups, and let each contig choose again.
+
+Only groups near each other compete for their members, so that time is linear in the contigs.
+"""
 
 import numpy as np
 
@@ -10,11 +13,10 @@ from mglex_core.model.calibrated.learners import Learner
 from mglex_core.model.calibrated.training import USUAL_UNBINNED_PRIOR
 from mglex_core.model.prior import fit_prior
 from mglex_core.parallel import ordered_map, slices
-from mglex_core.records.arrays import Floats, Integers
+from mglex_core.records.arrays import Integers
 from mglex_core.records.membership import Membership
 
-# Only groups near each other compete, so that time is linear in the contigs.
-_NEIGHBOURHOOD = 64
+_NEARBY, _WIDELY = 64, 200  # the most groups that compete
 _LEAST_SHARE = 0.1
 
 
@@ -25,26 +27,30 @@ def reassign_nearby(groups: list[Integers], clues: Clues, rounds: int, threads: 
         rows, members = _gathered([groups[number] for number in numbers])
         learners = [learner.on_rows(rows) for learner in clues.learners]
         for _ in range(rounds):
-            labels, members = expectation(learners, members, clues.space.lengths[rows])
-        return [np.sort(rows[places]) for places in rows_by_label(labels)]
+            members = expectation(learners, members, clues.space.lengths[rows])
+        return [np.sort(rows[places]) for places in rows_by_label(likeliest(members, len(rows)))]
 
-    return [
-        rows
-        for part in ordered_map(work, neighbourhoods(groups, clues, _NEIGHBOURHOOD), threads)
-        for rows in part
-    ]
+    parts = ordered_map(work, _neighbourhoods(groups, clues, _NEARBY), threads)
+    return [rows for part in parts for rows in part]
 
 
-def reassign_all(groups: list[Integers], clues: Clues, threads: int) -> list[Integers]:
-    """Every contig, in a group or not, chooses among all groups."""
-    if not groups:
-        return []
-    return rows_by_label(expectation(clues.learners, as_members(groups), clues.space.lengths, threads)[0])
+def reassign_widely(
+    groups: list[Integers], clues: Clues, learners: list[Learner], threads: int
+) -> Membership:
+    """Every contig, in a group or not, chooses among all groups that it could be of."""
+    lengths = clues.space.lengths
+    if len(groups) <= _WIDELY:
+        return expectation(learners, as_members(groups), lengths, threads)
+    everyone, strays = as_members(groups), strays_of(groups, len(lengths))
+    nearest = likeliest(expectation(learners, everyone, lengths, threads, strays), len(lengths))[strays]
 
+    def work(numbers: Integers) -> Membership:
+        rows, members = _gathered([groups[number] for number in numbers])
+        rows = np.concatenate([rows, strays[np.isin(nearest, numbers)]])
+        found = expectation([learner.on_rows(rows) for learner in learners], members, lengths[rows])
+        return Membership(rows[found.rows], numbers[found.bins], found.shares, len(groups))
 
-def as_members(groups: list[Integers]) -> Membership:
-    rows, members = _gathered(groups)
-    return Membership(rows, members.bins, members.shares, len(groups))
+    return _joined(list(ordered_map(work, _neighbourhoods(groups, clues, _WIDELY), threads)))
 
 
 def expectation(
@@ -53,30 +59,48 @@ def expectation(
     lengths: Integers,
     threads: int = 1,
     asked: Integers | None = None,
-) -> tuple[Integers, Membership]:
-    """Each asked contig's likeliest group, or -1 for none; and its shares of those that have a real one."""
+) -> Membership:
+    """The real shares that groups have of the asked contigs, or of all."""
     asked = np.arange(len(lengths)) if asked is None else asked
-    submodels = [learner.fit(learner.features, members) for learner in learners]
+    if not len(members.rows) or not len(asked):
+        return members.select(slice(0))
+    submodels = list(ordered_map(lambda learner: learner.fit(learner.features, members), learners, threads))
     weights, prior = np.array([learner.usual_weight for learner in learners]), fit_prior(lengths, members)
 
-    def work(block: Integers) -> tuple[Integers, Integers, Integers, Floats]:
+    def work(block: Integers) -> Membership:
         scores = [
             part.score(learner.features[block].astype(np.float32))
             for part, learner in zip(submodels, learners, strict=True)
         ]
         chances = softmax(combine_scores(scores, weights, prior, USUAL_UNBINNED_PRIOR, lengths[block]))
         rows, bins = np.nonzero(chances[:, :-1] >= _LEAST_SHARE)
-        return chances.argmax(axis=1), block[rows], bins, chances[rows, bins]
+        return Membership(block[rows], bins, chances[rows, bins].astype(np.float64), members.bin_count)
 
-    parts = ordered_map(
-        work, (asked[part] for part in slices(len(asked), block_rows(members.bin_count))), threads
-    )
-    labels, rows, bins, shares = (np.concatenate(column) for column in zip(*parts, strict=True))
-    labels[labels == members.bin_count] = -1
-    return labels, Membership(rows, bins, shares.astype(np.float64), members.bin_count)
+    blocks = (asked[part] for part in slices(len(asked), block_rows(members.bin_count)))
+    return _joined(list(ordered_map(work, blocks, threads)))
 
 
-def neighbourhoods(groups: list[Integers], clues: Clues, most: int) -> list[Integers]:
+def likeliest(members: Membership, count: int) -> Integers:
+    """The group of each of `count` contigs, or -1 where none of them is likelier."""
+    best, labels = 1 - np.bincount(members.rows, members.shares, count), np.full(count, -1)
+    np.maximum.at(best, members.rows, members.shares)
+    is_best = members.shares == best[members.rows]
+    np.maximum.at(labels, members.rows[is_best], members.bins[is_best])
+    return labels
+
+
+def as_members(groups: list[Integers]) -> Membership:
+    rows, members = _gathered(groups)
+    return Membership(rows, members.bins, members.shares, len(groups))
+
+
+def strays_of(groups: list[Integers], count: int) -> Integers:
+    is_stray = np.ones(count, bool)
+    is_stray[_gathered(groups)[0]] = False
+    return np.flatnonzero(is_stray)
+
+
+def _neighbourhoods(groups: list[Integers], clues: Clues, most: int) -> list[Integers]:
     """The numbers of the groups, in sets of at most `most` that lie near each other."""
     space = clues.space
     centres = np.array(
@@ -90,5 +114,10 @@ def neighbourhoods(groups: list[Integers], clues: Clues, most: int) -> list[Inte
 
 def _gathered(groups: list[Integers]) -> tuple[Integers, Membership]:
     """The groups' rows one after another, and the membership of the places in that list."""
-    labels = np.repeat(np.arange(len(groups)), list(map(len, groups)))
-    return np.concatenate(groups), Membership.from_labels(labels, len(groups))
+    labels = np.repeat(np.arange(len(groups)), np.array([len(rows) for rows in groups], np.int64))
+    return np.concatenate([np.zeros(0, np.int64), *groups]), Membership.from_labels(labels, len(groups))
+
+
+def _joined(parts: list[Membership]) -> Membership:
+    rows, bins = np.concatenate([part.rows for part in parts]), np.concatenate([part.bins for part in parts])
+    return Membership(rows, bins, np.concatenate([part.shares for part in parts]), parts[0].bin_count)

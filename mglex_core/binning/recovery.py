@@ -67,7 +67,7 @@ def _bin_part(
     if not len(members.rows):
         return empty_model(), _unbinned(evidence, [BIN_TOO_SMALL] * len(rows))
     names = [f"{prefix}{number}" for number in range(members.bin_count)]
-    model = train_calibrated(evidence, clues.learners, members, names, labels_are_known=False)
+    model = train_calibrated(evidence, clues.tolerant_learners, members, names, labels_are_known=False)
     del clues
     bonus = Votes.fit(given, members, evidence.lengths).log_odds if given.size else None
     return place_contigs(model, evidence, settings.min_bin_size, settings.min_probability, threads, bonus)

@@ -2,13 +2,12 @@
 
 from functools import partial
 
-import numpy as np
-
 from mglex_core.binning.absorption import absorb_satellites
 from mglex_core.binning.clues import Clues
+from mglex_core.binning.groups import rows_by_label
 from mglex_core.binning.halving import cut_into_pieces
 from mglex_core.binning.merging import merge_groups
-from mglex_core.binning.reassignment import as_members, expectation, reassign_all, reassign_nearby
+from mglex_core.binning.reassignment import likeliest, reassign_nearby, reassign_widely, strays_of
 from mglex_core.binning.splitting import SMALLEST_GROUP, split_genomes
 from mglex_core.binning.strains import part_strains
 from mglex_core.parallel import ordered_map
@@ -31,22 +30,18 @@ def find_genomes(clues: Clues, start: list[Integers], min_size: int, threads: in
     groups = reassign_nearby(start + _pieces_of_strays(start, clues), clues, _EM_ROUNDS, threads)
     for cycle in range(_CYCLES):
         report_progress("Finding genomes, step", cycle + 1, _CYCLES + 1)
-        groups = reassign_all(merged(groups), clues, threads)
+        members = reassign_widely(merged(groups), clues, clues.learners, threads)
+        groups = rows_by_label(likeliest(members, len(clues.space.lengths)))
         parts = ordered_map(partial(split_genomes, clues=clues), groups, threads)
         groups = [rows for part in parts for rows in part] + _pieces_of_strays(groups, clues)
         groups = reassign_nearby(groups, clues, _EM_ROUNDS, threads)
     report_progress("Finding genomes, step", _CYCLES + 1, _CYCLES + 1)
     groups = absorb_satellites(merged(groups), clues, threads)
-    if not groups:
-        return Membership.from_labels(np.zeros(0, np.int64), 0)
-    return part_strains(
-        expectation(clues.learners, as_members(groups), clues.space.lengths, threads)[1], clues
-    )
+    return part_strains(reassign_widely(groups, clues, clues.tolerant_learners, threads), clues)
 
 
 def _pieces_of_strays(groups: list[Integers], clues: Clues) -> list[Integers]:
     space = clues.space
-    is_stray = np.ones(len(space.lengths), bool)
-    for rows in groups:
-        is_stray[rows] = False
-    return cut_into_pieces(np.flatnonzero(is_stray), space.points, space.noise, space.lengths, _PIECE)
+    return cut_into_pieces(
+        strays_of(groups, len(space.lengths)), space.points, space.noise, space.lengths, _PIECE
+    )
