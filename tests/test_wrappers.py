@@ -57,7 +57,7 @@ class Form:
     def _group(self, parent):
         values = {}
         for child in parent:
-            name = child.get("name") or child.get("argument").lstrip("-").replace("-", "_")
+            name = name_of(child)
             if child.tag == "conditional":
                 switch = child.find("param")
                 choice = self._branches.get(child, default_of(switch))
@@ -91,6 +91,10 @@ class Form:
         if kind == "select":
             return next(option.get("value") for option in field if option.get("value") != default_of(field))
         return "other" if kind == "text" else str(len(self.fields) + 101)
+
+
+def name_of(field):
+    return field.get("name") or field.get("argument").lstrip("-").replace("-", "_")
 
 
 def default_of(field):
@@ -198,7 +202,32 @@ def test_versions_are_those_that_are_tested():
     assert wrapper.get("version").startswith(f"{__version__}+galaxy")
 
 
+def full_state(parent, state, connected, prefix=""):
+    """A step's state with each unconnected field at its default. Branches, switches and repeats are kept."""
+    full = {}
+    for child in parent:
+        name, inner = name_of(child), f"{prefix}{name_of(child)}|"
+        given = state.get(name, {})
+        if child.tag == "conditional":
+            source = given.get("source", default_of(child.find("param")))
+            branch = child.find(f"when[@value='{source}']")
+            full[name] = {"source": source} | full_state(branch, given, connected, inner)
+        elif child.tag == "section":
+            full[name] = full_state(child, given, connected, inner)
+        elif child.tag == "repeat":
+            full[name] = given or []
+        elif child.get("type") == "boolean":
+            full[name] = bool(given)
+        elif prefix + name not in connected:
+            convert = {"integer": int, "float": float}.get(child.get("type"), str)
+            full[name] = convert(default_of(child)) if default_of(child) else None
+    return full
+
+
 @pytest.mark.parametrize("path", sorted(ROOT.glob("workflows/*.gxwf.yml")), ids=lambda path: path.name)
 def test_workflows_use_the_current_wrappers(path):
     for step in yaml.safe_load(path.read_text())["steps"].values():
-        assert step["tool_version"] == load(step["tool_id"].removeprefix("mglex_")).get("version")
+        wrapper = load(step["tool_id"].removeprefix("mglex_"))
+        assert step["tool_version"] == wrapper.get("version")
+        # Galaxy warns of a step that leaves a field out, and its API refuses to run it.
+        assert step["state"] == full_state(wrapper.find("inputs"), step["state"], step["in"])

@@ -56,7 +56,7 @@
                 </expand>
             </when>
             <when value="calls">
-                <expand macro="table" argument="--calls" label="Calls"/>
+                <expand macro="table" argument="--calls" label="Calls" help="From MGLEX calls."/>
                 <expand macro="cutting"/>
             </when>
             <when value="segments">
@@ -133,13 +133,13 @@ of BED files as the regions, and then join the segments of all jobs with this to
 - *Segments*: every window, with these columns and the usual scores of heterogeneity (``discordance``,
   ``epipolymorphism``, ``entropy``, ``haplotype_load``):
 
-============ =======================================================================
-``patterns`` How many reads have each pattern, such as ``0000:8;1111:5;``
-``gap``      The methylation of the upper group minus that of the lower
-``p_value``  Of the test that the true gap exceeds the chosen one
-``q_value``  The false discovery rate among the segments that are at least this sure
-``bipolar``  1 if the segment is called, otherwise 0
-============ =======================================================================
+================== =======================================================================
+``patterns``       How many reads have each pattern, such as ``0000:8;1111:5;``
+``gap``            The methylation of the upper group minus that of the lower
+``p_value``        Of the test that the true gap exceeds the chosen one
+``q_value``        The false discovery rate among the segments that are at least this sure
+``bipolar``        1 if the segment is called, otherwise 0
+================== =======================================================================
     ]]></help>
     <expand macro="citations"/>
 </tool>

@@ -49,10 +49,10 @@ A model, and the kinds of evidence that it was trained on, with the same sample 
 
 A table with a row for each contig and each bin that it could be from. The bin ``unbinned`` stands for none of them.
 
-================== ===================================================================================
-``log_likelihood`` Higher is better. Compare it only between the rows of one contig
-``p_value``        The share of the bin's own contigs that would fit as badly; small means a poor fit
-================== ===================================================================================
+============================ ===================================================================================
+``log_likelihood``           Higher is better. Compare it only between the rows of one contig
+``p_value``                  The share of the bin's own contigs that would fit as badly; small means a poor fit
+============================ ===================================================================================
 
 Next, **MGLEX posterior** picks a bin for each contig, and **MGLEX enrich** keeps all that could belong to chosen bins.
     ]]></help>

@@ -5,7 +5,7 @@
         <xml name="measuring" tokens="multiple">
             <expand macro="alignments" multiple="@MULTIPLE@" label="Aligned reads" help="One file a sample, named after its dataset or collection element."/>
             <expand macro="contigs" optional="true" help="Needed for CRAM. Sets the rows and their order."/>
-            <param argument="--links" type="boolean" truevalue="--links links.tsv" falsevalue="" label="Also count the reads that link contigs"/>
+            <param argument="--links" type="boolean" truevalue="--links links.tsv" falsevalue="" label="Also count the reads that link contigs" help="Further evidence for MGLEX bin and refine."/>
             <section name="filters" title="Advanced: read filters">
                 <param argument="--min-identity" type="float" min="0" max="1" optional="true" label="Lowest identity of a read to its contig" help="Empty means 0.97 for short reads and 0.75 for long ones."/>
                 <param argument="--min-mapq" type="integer" value="0" min="0" max="255" label="Lowest mapping quality"/>

@@ -34,7 +34,7 @@ mv result/regions.tsv result/summary.tsv &&
                 <option value="matrix">A matrix of reads by sites</option>
             </param>
             <when value="calls">
-                <expand macro="table" argument="--calls" label="Calls"/>
+                <expand macro="table" argument="--calls" label="Calls" help="From MGLEX calls."/>
                 <expand macro="regions" help="Each is clustered on its own; for example the loci of MGLEX bipolar. Without them, each stretch of overlapping reads is a region."/>
             </when>
             <when value="matrix">

@@ -91,16 +91,16 @@ likelihoods, or a collection of FASTA files. Contigs that the truth does not lis
 
 *Scores* has a row for each binning, under the name of its dataset. Its main columns:
 
-================= ==========================================================================
-``purity``        The share of a bin that is from its main genome, averaged; 1 is best
-``completeness``  The share of a genome that its best bin holds, averaged; 1 is best
-``near_complete`` Genomes that are over 90% complete, with under 5% contamination
-``medium``        Genomes that are over 50% complete, with under 10% contamination
-``ari``           Adjusted Rand index by bases: 1 for the true grouping, 0 for a random one
-``mse``           The MGLEX paper's error of the probabilities; 0 is best
-``mpc``           The MGLEX paper's chance that two contigs of one genome share a bin
-``ece``           How far stated probabilities are from the share of right answers; 0 is best
-================= ==========================================================================
+============================ ==========================================================================
+``purity``                   The share of a bin that is from its main genome, averaged; 1 is best
+``completeness``             The share of a genome that its best bin holds, averaged; 1 is best
+``near_complete``            Genomes that are over 90% complete, with under 5% contamination
+``medium``                   Genomes that are over 50% complete, with under 10% contamination
+``ari``                      Adjusted Rand index by bases: 1 for the true grouping, 0 for a random one
+``mse``                      The MGLEX paper's error of the probabilities; 0 is best
+``mpc``                      The MGLEX paper's chance that two contigs of one genome share a bin
+``ece``                      How far stated probabilities are from the share of right answers; 0 is best
+============================ ==========================================================================
     ]]></help>
     <expand macro="citations"/>
 </tool>

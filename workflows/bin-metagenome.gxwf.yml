@@ -37,7 +37,11 @@ steps:
     tool_id: mglex_coverage
     tool_version: 0.1.0+galaxy0
     state:
-      depth: {source: one, links: true}
+      depth:
+        source: one
+        links: true
+        filters: {min_identity: null, min_mapq: 0, exclude_flags: 1796, trim_ends: 75}
+      format: mglex
     in:
       depth|alignments: alignments
       depth|contigs: contigs
@@ -46,7 +50,8 @@ steps:
     tool_id: mglex_coverage
     tool_version: 0.1.0+galaxy0
     state:
-      depth: {source: tables}
+      depth: {source: tables, contigs: null}
+      format: mglex
     in:
       depth|tables: measure/coverage
   bin:
@@ -55,6 +60,14 @@ steps:
     tool_version: 0.1.0+galaxy0
     state:
       depth: {source: table}
+      min_length: 1000
+      min_bin_size: 200000
+      advanced:
+        min_probability: 0.6
+        taxonomy: null
+        genes: {source: search}
+        split_by: null
+        further: null
     in:
       contigs: contigs
       depth|coverage: join/coverage

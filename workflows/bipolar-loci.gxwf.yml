@@ -39,6 +39,11 @@ steps:
     state:
       reads:
         genome: {source: history}
+        regions: null
+        sites: null
+        filters: {min_mapq: 10, min_base_quality: 10, keep_duplicates: false, mask: null, trim_start: 0,
+          trim_end: 0, trim_start_r2: null, trim_end_r2: null}
+        long_reads: {min_confidence: 0.8, hydroxymethyl: missing, unlisted_unknown: false}
     in:
       reads|alignments: alignments
       reads|genome|reference: reference
@@ -47,7 +52,13 @@ steps:
     tool_id: mglex_bipolar
     tool_version: 0.1.0+galaxy0
     state:
-      reads: {source: calls}
+      reads:
+        source: calls
+        regions: null
+        windows: {window: 4, max_span: 10000}
+      min_reads: 10
+      fdr: 0.05
+      advanced: {method: calibrated, tau: 0.5, delta: 0.5, min_group: 2}
     in:
       reads|calls: calls/calls
   dpm:
@@ -56,6 +67,8 @@ steps:
     tool_version: 0.1.0+galaxy0
     state:
       reads: {source: calls}
+      pictures: 20
+      advanced: {alpha: 1.0, prior_a: 0.1, prior_b: 0.1, priors: null}
     in:
       reads|calls: calls/calls
       reads|regions: bipolar/bed

@@ -36,6 +36,8 @@ steps:
     state:
       binning: {source: table}
       sequence: {source: contigs}
+      taxonomy: null
+      advanced: {method: calibrated, submodels: null}
     in:
       binning|bins: seeds
       sequence|contigs: contigs
@@ -46,6 +48,8 @@ steps:
     tool_version: 0.1.0+galaxy0
     state:
       sequence: {source: contigs}
+      taxonomy: null
+      advanced: {all_bins: false}
     in:
       model: train/model
       sequence|contigs: contigs
@@ -56,7 +60,8 @@ steps:
     tool_version: 0.1.0+galaxy0
     state:
       bins:
-        - bin: {$link: genome}
+      - bin: {$link: genome}
+      cutoff: 0.025
     in:
       likelihood: classify/likelihood
       contigs: contigs

@@ -42,6 +42,8 @@ steps:
     state:
       binning: {source: table}
       sequence: {source: contigs}
+      taxonomy: null
+      advanced: {method: calibrated, submodels: null}
     in:
       binning|bins: known bins
       sequence|contigs: contigs
@@ -52,6 +54,8 @@ steps:
     tool_version: 0.1.0+galaxy0
     state:
       sequence: {source: contigs}
+      taxonomy: null
+      advanced: {all_bins: false}
     in:
       model: train/model
       sequence|contigs: contigs
@@ -60,6 +64,9 @@ steps:
     doc: Picks a bin for each contig, or none.
     tool_id: mglex_posterior
     tool_version: 0.1.0+galaxy0
+    state:
+      min_probability: 0.6
+      advanced: {beta: 1.0}
     in:
       likelihood: classify/likelihood
   extract:
@@ -68,6 +75,7 @@ steps:
     tool_version: 0.1.0+galaxy0
     state:
       binning: {source: table}
+      sample_id: assembly
     in:
       contigs: contigs
       binning|bins: posterior/assignments
@@ -75,6 +83,9 @@ steps:
     doc: Scores the assignments.
     tool_id: mglex_evaluate
     tool_version: 0.1.0+galaxy0
+    state:
+      collections: []
+      advanced: {match: auto, per_bin: false, calibration: false, beta_scan: false}
     in:
       truth: truth
       prediction: posterior/assignments

@@ -41,7 +41,16 @@ steps:
     tool_id: mglex_refine
     tool_version: 0.1.0+galaxy0
     state:
-      depth: {source: table}
+      collections: []
+      depth: {source: table, links: null}
+      min_length: 1000
+      min_bin_size: 200000
+      advanced:
+        min_probability: 0.6
+        taxonomy: null
+        genes: {source: search}
+        split_by: null
+        further: null
     in:
       contigs: contigs
       bins: binnings
