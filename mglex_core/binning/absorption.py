@@ -16,6 +16,8 @@ from mglex_core.records.arrays import Integers
 _TIERS = (600_000, 1_500_000)  # bases: groups under each size are tried against those over it
 _LARGEST_PART, _FRAGMENT = 0.45, 0.15  # of the host's size
 _LEAST_SHARE = 0.55
+# Long contigs that add up to so little are no rare genome, which would have short ones.
+_SCRAP, _LEAST_SHARE_OF_SCRAP = 200_000, 0.25
 # Genomes that barely assemble all have the same low depth, so there the signature has to agree.
 _SIGNATURE_LIMITS = (4.5, 15.0)
 
@@ -37,7 +39,8 @@ def absorb_satellites(parts: list[Integers], clues: Clues, threads: int) -> list
             chosen = choices[group.rows]
             bases = np.bincount(chosen + 1, clues.space.lengths[group.rows], len(hosts) + 1)[1:]
             best = int(bases.argmax())
-            if bases[best] >= _LEAST_SHARE * group.size and _could_host(hosts[best], group, clues):
+            needed = _LEAST_SHARE_OF_SCRAP if group.size < _SCRAP and how_assembled(group) else _LEAST_SHARE
+            if bases[best] >= needed * group.size and _could_host(hosts[best], group, clues):
                 gains[best].append(group.rows[np.isin(chosen, [-1, best])])
             else:
                 groups.append(group)
