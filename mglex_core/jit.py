@@ -1,11 +1,8 @@
 """The one way that hot loops are compiled."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
-
-import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,16 +24,13 @@ def lean_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False, forceinline=True)
 
 
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Loads compiled code without first importing the whole compiler and SciPy, as numba would."""
-
-    def load_overload(self, sig: object, target_context: object) -> object:
-        rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)
+def late_kernel(function: Function) -> Function:
+    """A kernel that no other kernel calls, in a module that many runs import without needing it."""
+    compiled = cache(lambda: kernel(function))
+    return cast(Function, lambda *arguments: compiled()(*arguments))
 
 
 def _compile(function: Function, **options: bool) -> Function:
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
-    if hasattr(FunctionCache, "_load_overload"):  # private, so a later numba may go without the short cut
-        compiled._cache = _QuickCache(function)
-    return cast(Function, compiled)
+    from mglex_core.compiler import compile_function
+
+    return compile_function(function, **options)

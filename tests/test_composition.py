@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from mglex_core.errors import InputError
-from mglex_core.features.composition import gc_content
+from mglex_core.features.composition import gc_content, kmer_names
 from mglex_core.formats import text
 from mglex_core.formats.composition import read_composition
 
@@ -86,3 +86,22 @@ def test_kmer_out_of_range(refused, write, tmp_path, kmer):
     contigs = write("contigs", ">a\nACGT\n")
     message = refused("composition", "--contigs", contigs, "--output", tmp_path / "out", "--kmer", kmer)
     assert "--kmer must be from 2 to 6" in message
+
+
+@pytest.mark.parametrize(
+    "cell", ["0", "007", "987654321", "1000000000", " 12", "1e2", "3.0", "", "-1", "x", "1\t2"]
+)
+@pytest.mark.parametrize("column", [1, 5, 11])
+def test_the_quick_reader_agrees_with_the_careful_one(write, cell, column):
+    lines = [["contig", "length", *kmer_names(2)], *([name, *map(str, range(95, 106))] for name in "aébc")]
+    lines[1][column] = cell
+    text = "".join("\t".join(line) + "\n" for line in lines)
+
+    def outcome(text):
+        try:
+            found = read_composition(write("table", text))
+        except InputError as error:
+            return str(error)
+        return found.names, found.lengths.tolist(), found.counts.tolist()
+
+    assert outcome(text) == outcome(text.replace("contig", "Contig"))

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from mglex_core.jit import kernel
+from mglex_core.jit import late_kernel
 from mglex_core.records.arrays import Bytes, Floats, Integers
 from mglex_core.records.contigs import Composition, Sequences
 
@@ -74,7 +74,7 @@ def _merged_words(kmer: int) -> list[str]:
     return [min(word, word.translate(str.maketrans("ACGT", "TGCA"))[::-1]) for word in words]
 
 
-@kernel
+@late_kernel
 def _count(
     bases: Bytes, ends: Integers, codes: Bytes, kmer: int, columns: Integers, counts: Integers
 ) -> None:

@@ -1,22 +1,91 @@
 """The table of k-mer counts: `contig`, `length` and a column for each strand-merged k-mer."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
 from mglex_core.errors import StrPath
 from mglex_core.features.composition import MAX_KMER, MIN_KMER, compact, join_compositions, kmer_names
-from mglex_core.formats.tables import Table, quoted_name
-from mglex_core.formats.text import open_output
-from mglex_core.jit import kernel
-from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_CONTIGS, check_limit
+from mglex_core.formats.tables import SUMS, Table, quoted_name
+from mglex_core.formats.text import open_output, read_blocks
+from mglex_core.jit import late_kernel
+from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_CONTIGS, MAX_LINE_LENGTH, check_limit
+from mglex_core.parallel import slices
 from mglex_core.records.arrays import Bytes, Integers
 from mglex_core.records.contigs import Composition
 
 _REMEDY = "give a table made by `mglex composition`"
+_PLAIN_NAME = re.compile(r'[^\s\0"#][^\s\0]*')
+_ROWS_IN_CACHE, _MOST_DIGITS = 128, 9
+
+
+class _EditedError(Exception):
+    """The table is not as `write_composition` left it."""
 
 
 def read_composition(path: StrPath) -> Composition:
+    """A table that is as we wrote it takes a fifth of the time of one that must be read cell by cell."""
+    try:
+        composition = _read_as_written(path)
+    except _EditedError:
+        return _read_edited(path)
+    check_limit(len(composition.names), MAX_CONTIGS, "contigs", path)
+    return composition
+
+
+def _read_as_written(path: StrPath) -> Composition:
+    blocks = read_blocks(path, MAX_LINE_LENGTH)
+    header, _, rest = next(blocks, "").partition("\n")
+    kmer = len(header.rpartition("\t")[2])
+    if not MIN_KMER <= kmer <= MAX_KMER or header != _header(kmer):
+        raise _EditedError
+    whole = join_compositions((_parse_rows(text, kmer) for text in chain([rest], blocks) if text), kmer)
+    if len(set(whole.names)) < len(whole.names):
+        raise _EditedError
+    return whole
+
+
+def _parse_rows(text: str, kmer: int) -> Composition:
+    names, _, cells = zip(*(line.partition("\t") for line in text[:-1].split("\n")), strict=True)
+    if not all(map(_PLAIN_NAME.fullmatch, names)) or names[-1] in SUMS:
+        raise _EditedError
+    numbers = np.empty((len(names), 1 + len(kmer_names(kmer))), np.uint32)
+    for rows in slices(len(names), _ROWS_IN_CACHE):
+        _parse_numbers(cells[rows], numbers[rows])
+    return Composition(list(names), numbers[:, 0].astype(np.int64), kmer, compact(numbers[:, 1:]))
+
+
+def _parse_numbers(lines: Sequence[str], numbers: Integers) -> None:
+    """Fill `numbers`, one decimal place at a time."""
+    text = np.frombuffer("\n".join([*lines, ""]).encode(), np.uint8)
+    digits = text - np.uint8(ord("0"))
+    ends, columns = np.flatnonzero(digits > 9), numbers.shape[1]
+    if len(ends) != numbers.size or np.count_nonzero(text == ord("\t")) != numbers.size - len(lines):
+        raise _EditedError
+    if (text[ends[columns - 1 :: columns]] != ord("\n")).any():
+        raise _EditedError
+    values = numbers.reshape(-1)
+    ends -= 1
+    values[:] = digits.take(ends)
+    if values.max() > 9:  # an empty cell
+        raise _EditedError
+    ends -= 1
+    cells = np.flatnonzero(digits.take(ends) <= 9)  # before the first cell, this wraps to the last line feed
+    for place in range(1, _MOST_DIGITS):
+        values[cells] += digits[ends[cells]] * np.uint32(10**place)
+        ends[cells] -= 1
+        if not len(cells := cells[digits[ends[cells]] <= 9]):
+            return
+    raise _EditedError
+
+
+def _header(kmer: int) -> str:
+    return "\t".join(["contig", "length", *kmer_names(kmer)])
+
+
+def _read_edited(path: StrPath) -> Composition:
     table = Table(path)
     contig, length = table.require("contig", _REMEDY), table.require("length", _REMEDY)
     kmer = next((size for size in range(MIN_KMER, MAX_KMER + 1) if table.find("A" * size) is not None), None)
@@ -39,7 +108,7 @@ def read_composition(path: StrPath) -> Composition:
 def write_composition(path: StrPath, parts: Iterable[Composition], kmer: int) -> None:
     """The counts are formatted here, since a general writer takes longer over them than counting does."""
     with open_output(path) as handle:
-        handle.write("\t".join(["contig", "length", *kmer_names(kmer)]).encode() + b"\n")
+        handle.write(f"{_header(kmer)}\n".encode())
         for part in parts:
             widest = len(str(part.counts.max(initial=0)))
             text, ends = (
@@ -53,7 +122,7 @@ def write_composition(path: StrPath, parts: Iterable[Composition], kmer: int) ->
                 start = end
 
 
-@kernel
+@late_kernel
 def _format_counts(counts: Integers, text: Bytes, ends: Integers) -> None:
     """A tab and the digits of each count; `ends` gets the end of each row."""
     end = 0

@@ -65,7 +65,8 @@ def read_likelihoods(path: StrPath) -> Likelihoods:
         p_values.append(_p_values(rows, p_value))
         codes, firsts = np.unique(contigs[-1], return_index=True)
         lengths.append((0 * contigs[-1] if length is None else rows.lengths(length))[firsts[codes >= known]])
-        is_pruned |= pruned is not None and (rows.text(pruned).str.to_lowercase() != "no").any()
+        if pruned is not None and not is_pruned:
+            is_pruned = (rows.text(pruned).str.to_lowercase() != "no").any()
     columns = [_joined(parts) for parts in (contigs, bins, scores, p_values)]
     if (np.diff(columns[0]) < 0).any():
         order = np.argsort(columns[0], kind="stable")

@@ -26,7 +26,7 @@ _SPARE_COLUMNS = 2
 _UNQUOTED_SEPARATOR = "\x1f"
 _GROUPED_THOUSANDS = r"^[1-9]\d{0,2}(,\d{3})+$"
 _LARGEST_NUMBER = 1e30
-_SUMS = ["Total", "TOTAL", "Totals", "Grand Total", "Sum", "SUM"]
+SUMS = ["Total", "TOTAL", "Totals", "Grand Total", "Sum", "SUM"]
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Rows:
             cells = cells.select(pl.all().str.strip_chars())
             values = self._with_decimal_points(cells, what).cast(pl.Float64, strict=False)
         array = values.to_numpy(order="c")
-        allowed = f"of at least {low:g}" if high == _LARGEST_NUMBER else f"from {low:g} to {high:g}"
+        allowed = f"of at least {low:g}" if high == _LARGEST_NUMBER else f"from {low:g} to {high:,.16g}"
         self._check((array >= low) & (array <= high), columns, what, f"a number {allowed}")
         return array
 
@@ -230,7 +230,9 @@ def write_table(
                 handle.write(("\t".join(names.to_series()) + "\n").encode())
                 header = False
             text = io.BytesIO()  # so that a full disk is Python's OSError, not polars' own
-            block.with_columns(_quoted(pl.col(pl.String))).write_csv(
+            texts = (place for place, kind in enumerate(block.dtypes) if kind == pl.String)
+            odd = [place for place in texts if block.to_series(place).str.contains('["\t\r\n]').any()]
+            block.with_columns(_quoted(pl.nth(place)) for place in odd).write_csv(
                 text, include_header=False, separator="\t", quote_style="never", float_precision=decimals
             )
             handle.write(text.getbuffer())
@@ -254,7 +256,7 @@ def _label_key(label: str) -> str:
 
 def _without_sums(rows: Rows) -> Rows:
     """Spreadsheets add a row of column sums, which would pass for one more contig."""
-    is_sum = rows.text(0).is_in(_SUMS).to_numpy()
+    is_sum = rows.text(0).is_in(SUMS).to_numpy()
     if not is_sum.any():
         return rows
     log.info(f"{rows.path}: took line {rows.lines[is_sum][0]} for a row of sums, and left it out")
