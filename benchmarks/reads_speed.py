@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from bipolar_accuracy import MIXTURES, NULLS, simulate
 from bismark_bam import bismark_bam
 from measure import MGLEX, ROOT, SCRATCH, measure, print_table
+from reads_accuracy import MIXTURES, NULLS, simulate
 
 from mglex_core.formats.segments import pattern_columns
 

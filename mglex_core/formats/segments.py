@@ -23,7 +23,7 @@ COLUMNS = (
     *("phased_reads", "haplotype_association", "chrom", "start", "end", *HAPLOTYPE_COLUMNS),
 )
 DECIMALS = 7
-ROWS_PER_BATCH = 10_000
+ROWS_PER_BATCH = 20_000
 _FORM = "write them like 0000:8;1111:5;"
 _CUT_AT_SEMICOLON = r"[\s,][01]{2,}:\d+\t[01]{2,}:\d+(\t|$)"
 

@@ -11,6 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from mglex_core.parallel import slices
+from mglex_core.reads.runs import run_hashes
 from mglex_core.records.arrays import Floats, Integers
 
 # Deeper segments count as this many calls. Beyond it, the grids below would be too coarse, and the slightest
@@ -52,9 +53,12 @@ def _z_scores(histograms: Integers, tau: float, unevenness: float) -> Floats:
     bipolar, null = _models(sites, tau, unevenness)
     # The models are symmetric, so the tables hold only the less methylated half.
     excess = histograms @ (2 * np.arange(sites + 1) - sites)
-    folded = np.ascontiguousarray(np.where(excess[:, None] > 0, histograms[:, ::-1], histograms))
-    rows = folded.view(np.dtype((np.void, folded.itemsize * (sites + 1)))).ravel()
-    _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
+    folded = np.where(excess[:, None] > 0, histograms[:, ::-1], histograms)
+    cells, starts = (
+        (folded * (sites + 1) + np.arange(sites + 1)).ravel(),
+        np.arange(len(folded)) * (sites + 1),
+    )
+    _, first, inverse = np.unique(run_hashes(cells, starts, starts + sites + 1), True, True)
     counts = _continuity_corrected(folded[first])
     log_ratio = np.empty(len(counts))
     for part in slices(len(counts), _ROWS_IN_CACHE):
@@ -81,7 +85,8 @@ def _models(sites: int, tau: float, unevenness: float) -> tuple[Floats, Floats]:
 
 def normal_tail(z: Floats) -> Floats:
     """Without scipy, whose import would take longer than a small job."""
-    return np.array([math.erfc(value / math.sqrt(2)) / 2 for value in z.tolist()])
+    values, inverse = np.unique(z, return_inverse=True)
+    return np.array([math.erfc(value / math.sqrt(2)) / 2 for value in values.tolist()])[inverse]
 
 
 def graded_concentration(tau: float) -> float:

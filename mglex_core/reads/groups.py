@@ -6,7 +6,7 @@ import numpy as np
 
 from mglex_core.reads.mixture import ALPHA, PRIOR, log_terms
 from mglex_core.reads.runs import run_bounds, run_hashes, run_indices
-from mglex_core.reads.search import Patterns, best_partitions
+from mglex_core.reads.search import LogTerms, Patterns, best_partitions
 from mglex_core.records.arrays import Flags, Floats, Integers
 from mglex_core.records.pieces import offsets_of
 from mglex_core.records.segments import Segments
@@ -84,6 +84,7 @@ def _search(segments: Segments, entries: Integers, counts: Integers, paper: bool
     terms = log_terms(ALPHA, np.full((window, 2), PRIOR), np.full(window, depth), depth)
     if paper:
         terms.sizes[1:] = np.log(ALPHA / np.arange(1, depth + 1))
+    terms = LogTerms(terms.offsets, terms.calls * [1, 1, 0], terms.sizes - window * terms.calls[:, 2], True)
     bounds = run_bounds(segments.owners[entries])
     return best_partitions(patterns, bounds, terms, _PAPER_WIDTH if paper else _WIDTH, _ROOM, paper)
 

@@ -32,11 +32,15 @@ class LogTerms(NamedTuple):
 
     `calls[offsets[j] + n]` holds the log rising factorials of b, a and a + b at site j, to n terms.
     `sizes[n]` is the log prior of a cluster of n reads.
+
+    With `complete`, every read has every site, and all sites share one prior with a = b. The factorials of
+    a + b then depend on the size alone, so they are part of `sizes`, and 0 in `calls`.
     """
 
     offsets: Integers
     calls: Floats
     sizes: Floats
+    complete: bool = False
 
 
 def best_partitions(
@@ -94,14 +98,14 @@ def _search_runs(
         best = _improve(patterns, first, last, terms, tallies, room, labels)
         for pivot in pivots:
             for pattern in range(first, last):
-                trial[pattern] = 0
-                for index in range(patterns.starts[pattern], patterns.starts[pattern + 1]):
-                    trial[pattern] += patterns.cells[index] == pivot
+                trial[_index(pattern)] = 0
+                for index in range(*_span(patterns, pattern)):
+                    trial[_index(pattern)] += patterns.cells[index] == pivot
             score = _improve(patterns, first, last, terms, tallies, room, trial)
             if score > best + LEAST_GAIN:
                 best = score
                 for pattern in range(first, last):
-                    labels[pattern] = trial[pattern]
+                    labels[_index(pattern)] = trial[_index(pattern)]
 
 
 @lean_kernel
@@ -132,7 +136,7 @@ def _beam(
             base = (old * width + state) * room
             for row in range(base, base + room):
                 score = scores[old, state] + _gain(
-                    patterns, pattern, patterns.counts[pattern], terms, tallies, row
+                    patterns, pattern, patterns.counts[_index(pattern)], terms, tallies, row
                 )
                 if by_sizes:
                     score += _equal_sizes_gain(tallies, base, base + room, row)
@@ -146,13 +150,13 @@ def _beam(
                         )
                         place -= 1
                     scores[new, place], trail[step, place] = score, row
-                if tallies[row, -1] == 0:
+                if tallies[_index(row), -1] == 0:
                     break
         alive = kept
         for state in range(alive):
             cluster, target = trail[step, state] % room, (new * width + state) * room
             _copy_state(tallies, trail[step, state] - cluster, target, room)
-            _add(patterns, pattern, patterns.counts[pattern], tallies, target + cluster)
+            _add(patterns, pattern, patterns.counts[_index(pattern)], tallies, target + cluster)
     state = 0
     for step in range(last - first - 1, -1, -1):
         labels[first + step], state = trail[step, state] % room, trail[step, state] // room % width
@@ -163,8 +167,8 @@ def _copy_state(tallies: Integers, source: int, target: int, room: int) -> None:
     """Copy the open clusters, and leave up to two empty rows: one may be about to open."""
     for cluster in range(room):
         for column in range(tallies.shape[1]):
-            tallies[target + cluster, column] = tallies[source + cluster, column]
-        if tallies[source + cluster, -1] == 0:
+            tallies[_index(target + cluster), column] = tallies[_index(source + cluster), column]
+        if tallies[_index(source + cluster), -1] == 0:
             if cluster + 1 < room:
                 _clear(tallies, target + cluster + 1)
             break
@@ -175,10 +179,10 @@ def _equal_sizes_gain(tallies: Integers, first: int, last: int, row: int) -> flo
     """The change in -sum(log r!) when a cluster gains a read, where r counts the clusters of each size."""
     before, after = 0, 1
     for other in range(first, last):
-        if tallies[other, -1] == 0:
+        if tallies[_index(other), -1] == 0:
             break
-        before += tallies[other, -1] == tallies[row, -1]
-        after += tallies[other, -1] == tallies[row, -1] + 1
+        before += tallies[_index(other), -1] == tallies[_index(row), -1]
+        after += tallies[_index(other), -1] == tallies[_index(row), -1] + 1
     return math.log(max(before, 1) / after)
 
 
@@ -191,18 +195,18 @@ def _improve(
         _clear(tallies, row)
     used = 0
     for pattern in range(first, last):
-        if labels[pattern] != UNPLACED:
-            _add(patterns, pattern, patterns.counts[pattern], tallies, labels[pattern])
-            used = max(used, labels[pattern] + 1)
+        if labels[_index(pattern)] != UNPLACED:
+            _add(patterns, pattern, patterns.counts[_index(pattern)], tallies, labels[_index(pattern)])
+            used = max(used, labels[_index(pattern)] + 1)
     pattern, unmoved = first, 0
     for _ in range(MAX_SWEEPS * (last - first)):
-        count, own = patterns.counts[pattern], labels[pattern]
+        count, own = patterns.counts[_index(pattern)], labels[_index(pattern)]
         best, best_gain, may_open = own, -np.inf, True
         if own != UNPLACED:
             best_gain = LEAST_GAIN - _gain(patterns, pattern, -count, terms, tallies, own)
-            may_open = tallies[own, -1] > count
+            may_open = tallies[_index(own), -1] > count
         for row in range(min(used + 1, room)):
-            empty = tallies[row, -1] == 0
+            empty = tallies[_index(row), -1] == 0
             if row != own and (may_open or not empty):
                 may_open &= not empty
                 gain = _gain(patterns, pattern, count, terms, tallies, row)
@@ -213,7 +217,7 @@ def _improve(
             if own != UNPLACED:
                 _add(patterns, pattern, -count, tallies, own)
             _add(patterns, pattern, count, tallies, best)
-            labels[pattern], used, unmoved = best, max(used, best + 1), 1
+            labels[_index(pattern)], used, unmoved = best, max(used, best + 1), 1
         if unmoved == last - first:
             if not _merge(first, last, terms, tallies, used, labels):
                 break
@@ -230,17 +234,17 @@ def _merge(first: int, last: int, terms: LogTerms, tallies: Integers, used: int,
     merged = False
     for row in range(used):
         for other in range(row + 1, used):
-            if tallies[row, -1] == 0 or tallies[other, -1] == 0:
+            if tallies[_index(row), -1] == 0 or tallies[_index(other), -1] == 0:
                 continue
             apart = _score(terms, tallies, row, row) + _score(terms, tallies, other, other)
             if _score(terms, tallies, row, other) > apart + LEAST_GAIN:
                 merged = True
                 for column in range(tallies.shape[1]):
-                    tallies[row, column] += tallies[other, column]
-                    tallies[other, column] = 0
+                    tallies[_index(row), column] += tallies[_index(other), column]
+                    tallies[_index(other), column] = 0
                 for pattern in range(first, last):
-                    if labels[pattern] == other:
-                        labels[pattern] = row
+                    if labels[_index(pattern)] == other:
+                        labels[_index(pattern)] = row
     return merged
 
 
@@ -263,13 +267,17 @@ def _gain(
     patterns: Patterns, pattern: int, count: int, terms: LogTerms, tallies: Integers, row: int
 ) -> float:
     """The change in log posterior when `count` reads of a pattern join a cluster, or leave it if negative."""
-    size = tallies[row, -1]
+    size = tallies[_index(row), -1]
     gain = terms.sizes[_index(size + count)] - terms.sizes[_index(size)]
-    for index in range(patterns.starts[pattern], patterns.starts[pattern + 1]):
-        cell = patterns.cells[_index(index)]
+    for index in range(*_span(patterns, pattern)):
+        cell = patterns.cells[index]
+        alike = tallies[_index(row), _index(cell)]
+        if terms.complete:
+            gain += terms.calls[_index(alike + count), 0] - terms.calls[_index(alike), 0]
+            continue
         call = _index(cell & 1)
-        alike = terms.offsets[_index(cell >> 1)] + tallies[row, _index(cell)]
-        called = alike + tallies[row, _index(cell ^ 1)]
+        alike += terms.offsets[_index(cell >> 1)]
+        called = alike + tallies[_index(row), _index(cell ^ 1)]
         gain += (terms.calls[_index(alike + count), call] - terms.calls[_index(alike), call]) - (
             terms.calls[_index(called + count), 2] - terms.calls[_index(called), 2]
         )
@@ -280,23 +288,29 @@ def _gain(
 def _score(terms: LogTerms, tallies: Integers, row: int, other: int) -> float:
     """The log posterior term of a cluster, together with the other if that is another."""
     joined = row != other
-    score = terms.sizes[tallies[row, -1] + joined * tallies[other, -1]]
-    for site, offset in enumerate(terms.offsets):
-        zeros = tallies[row, 2 * site] + joined * tallies[other, 2 * site]
-        ones = tallies[row, 2 * site + 1] + joined * tallies[other, 2 * site + 1]
-        score += terms.calls[offset + zeros, 0] + terms.calls[offset + ones, 1]
-        score -= terms.calls[offset + zeros + ones, 2]
+    score = terms.sizes[tallies[_index(row), -1] + joined * tallies[_index(other), -1]]
+    for site in range(len(terms.offsets)):
+        offset = terms.offsets[site]
+        zeros = tallies[_index(row), 2 * site] + joined * tallies[_index(other), 2 * site]
+        ones = tallies[_index(row), 2 * site + 1] + joined * tallies[_index(other), 2 * site + 1]
+        score += terms.calls[_index(offset + zeros), 0] + terms.calls[_index(offset + ones), 1]
+        score -= terms.calls[_index(offset + zeros + ones), 2]
     return float(score)
 
 
 @lean_kernel
 def _add(patterns: Patterns, pattern: int, count: int, tallies: Integers, row: int) -> None:
-    tallies[row, -1] += count
-    for index in range(patterns.starts[pattern], patterns.starts[pattern + 1]):
-        tallies[row, _index(patterns.cells[_index(index)])] += count
+    tallies[_index(row), -1] += count
+    for index in range(*_span(patterns, pattern)):
+        tallies[_index(row), _index(patterns.cells[index])] += count
 
 
 @lean_kernel
 def _clear(tallies: Integers, row: int) -> None:
     for column in range(tallies.shape[1]):
-        tallies[row, column] = 0
+        tallies[_index(row), column] = 0
+
+
+@lean_kernel
+def _span(patterns: Patterns, pattern: int) -> tuple[np.uint64, np.uint64]:
+    return _index(patterns.starts[_index(pattern)]), _index(patterns.starts[_index(pattern + 1)])

@@ -1,14 +1,17 @@
-"""How often `dpm` finds the best partition, and the size, power and false discovery rate of `bipolar`.
+"""The accuracy of `calls`, `dpm` and `bipolar`, on simulations and on real reads.
 
-python benchmarks/bipolar_accuracy.py
+python benchmarks/reads_accuracy.py
 """
 
 import itertools
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pysam
+from bismark_bam import bismark_bam
 from measure import DATA, print_table
 from scipy import special, stats
 
@@ -107,8 +110,11 @@ def search():
 
 def public_simulation():
     table = with_results(METHYLATION / "csmfinder" / "sim.input.tsv.gz")
+    table = table.join(read(METHYLATION / "csmfinder" / "sim.output.tsv.gz"), "id", maintain_order="left")
+    is_candidate = pl.col("patterns").str.contains("0000:.*1111:")
+    ours, theirs = pl.col("p_value") < 0.05, is_candidate & (pl.col("pval") <= 0.05) & (pl.col("d") >= 0.3)
     shares = table.group_by("scenario", "w", "depth", maintain_order=True).agg(
-        (pl.col("p_value") < 0.05).mean()
+        pl.format("{} ({})", ours.mean().round(3), theirs.mean().round(3))
     )
     print_table(shares.pivot("depth", index=["scenario", "w"]).to_dicts())
 
@@ -183,14 +189,64 @@ def false_discoveries():
 
 
 def mixed_haplotypes():
-    table = with_results(METHYLATION / "nanomethviz" / "mixed-haplotypes.tsv.gz")
+    path = METHYLATION / "nanomethviz" / "mixed-haplotypes.tsv.gz"
+    table = with_results(path).with_columns(paper=with_results(path, "paper")["bipolar"])
     difference = (pl.col("mean_a") - pl.col("mean_b")).abs().round(3)
     rows = []
     for name, chosen in (("0.6 or more", difference >= 0.6), ("less than 0.2", difference < 0.2)):
         part = table.filter(chosen)
-        shares = {"p < 0.05": (part["p_value"] < 0.05).mean(), "q < 0.05": part["bipolar"].mean()}
+        shares = {
+            "p < 0.05": (part["p_value"] < 0.05).mean(),
+            "q < 0.05": part["bipolar"].mean(),
+            "called by `--method paper`": part["paper"].mean(),
+        }
         rows.append({"haplotypes differ by": name, "windows": len(part)} | shares)
     print_table(rows)
+
+
+def peg3(folder):
+    source = METHYLATION / "nanomethviz"
+    (folder / "region.bed").write_text("chr7\t6728500\t6731500\n")
+    api.calls(alignments=source / "peg3.bam", output=folder / "calls.tsv")
+    api.dpm(calls=folder / "calls.tsv", regions=folder / "region.bed", output=folder / "peg3")
+    truth = read(source / "peg3.derived_haplotypes.tsv").select("read", allele="haplotype")
+    counts = read(folder / "peg3" / "assignments.tsv").join(truth, "read").group_by("cluster", "allele").len()
+    levels = read(folder / "peg3" / "clusters.tsv").select("cluster", "level")
+    print_table(counts.join(levels, "cluster").sort("cluster", "allele").to_dicts())
+
+
+def methyldackel(folder):
+    source = METHYLATION / "methylartist_emseq"
+    bam, proper = source / "NA12878.EMSEQ.GAPDH.bam", folder / "proper.bam"
+    pysam.view("-f", "PROPER_PAIR", "-o", str(proper), str(bam), catch_stdout=False)
+    lines = (source / "outputs" / "methyldackel_merged_CpG.bedGraph").read_text().splitlines()[1:]
+    theirs = {cells[1]: (int(cells[4]), int(cells[5])) for cells in map(str.split, lines)}
+    rows, reference = [], source / "chr12_prefix.derived_from_MD.fa.gz"
+    for name, path in (("all", bam), ("proper pairs, as MethylDackel", proper)):
+        api.calls(alignments=path, reference=reference, output=folder / "calls.tsv")
+        table = pl.read_csv(folder / "calls.tsv", separator="\t", infer_schema=False)
+        ours = Counter(zip(",".join(table["sites"]).split(","), "".join(table["calls"]), strict=True))
+        equal = sum((ours[site, "1"], ours[site, "0"]) == counts for site, counts in theirs.items())
+        figures = {
+            "sites": len({site for site, _ in ours}),
+            "with equal counts": equal,
+            "calls": ours.total(),
+        }
+        rows.append({"reads": name} | figures | {"MethylDackel's calls": sum(map(sum, theirs.values()))})
+    print_table(rows)
+
+
+def planted_islands(folder):
+    bam = bismark_bam()
+    api.bipolar(alignments=bam, output=folder / "genome", threads=1)
+    islands, loci = (
+        pl.read_csv(path, separator="\t", has_header=False, new_columns=["chrom", "start", "end"])
+        for path in (bam.parent / "truth.bed", folder / "genome" / "loci.bed")
+    )
+    overlap = (pl.col("start") < pl.col("end_right")) & (pl.col("start_right") < pl.col("end"))
+    pairs = islands.join(loci, "chrom").filter(overlap)
+    found = {"bipolar islands": len(islands), "found": pairs.n_unique(["chrom", "start"]), "loci": len(loci)}
+    print_table([found | {"loci elsewhere": len(loci) - pairs.n_unique(["chrom", "start_right"])}])
 
 
 if __name__ == "__main__":
@@ -201,3 +257,7 @@ if __name__ == "__main__":
     exact_size()
     false_discoveries()
     mixed_haplotypes()
+    with tempfile.TemporaryDirectory() as scratch:
+        planted_islands(Path(scratch))
+        peg3(Path(scratch))
+        methyldackel(Path(scratch))
