@@ -62,11 +62,23 @@ def speed(folder):
             for name, cost in ((JGI, peer), ("mglex, 1 thread", one), ("mglex, 2 threads", two))
         ]
     )
+    many = [
+        *MGLEX,
+        "coverage",
+        "--alignments",
+        *[bam] * 4,
+        "--names",
+        *"abcd",
+        "--output",
+        folder / "four.tsv",
+    ]
+    one_on_many, two_on_many = (measure(*many, "--threads", threads) for threads in (1, 2))
     print_table(
         [
             {
                 "reads": int(subprocess.check_output(["samtools", "view", "-@2", "-c", "-F", "0x900", bam])),
                 "2 threads against 1": one.wall / two.wall,
+                "the same, on 4 such files": one_on_many.wall / two_on_many.wall,
                 "median difference in depth": median_difference(depths(ours), depths(theirs)),
             }
         ]

@@ -1,12 +1,11 @@
 """BGZF, the compression of BAM: small gzip members that state their sizes, so threads can share a file."""
 
-import io
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
-from isal import igzip
+from isal.isal_zlib import _GzipReader
 
 from mglex_core.errors import InputError, StrPath
 from mglex_core.formats.text import DAMAGED_COMPRESSION
@@ -51,9 +50,10 @@ def read_pieces(stream: IO[bytes], path: StrPath) -> Iterator[Piece]:
 def inflate(piece: Piece, target: Bytes, path: StrPath) -> None:
     """Fill `target`, in one call that checks the CRCs and releases the interpreter lock."""
     try:
-        with igzip.IGzipFile(fileobj=io.BytesIO(piece.compressed)) as members:  # type: ignore[no-untyped-call]
-            if members.readinto(target.data) != piece.size or members.read(1):
-                raise _damaged(path)
+        # The public IGzipFile wraps this reader, but copies all that it inflates while it holds the lock.
+        members = _GzipReader(piece.compressed)  # type: ignore[arg-type]
+        if members.readinto(target.data) != piece.size or members.read(1):
+            raise _damaged(path)
     except DAMAGED_COMPRESSION as error:
         raise _damaged(path) from error
 
