@@ -6,6 +6,7 @@
 import gzip
 import io
 import re
+import shutil
 import struct
 from array import array
 from functools import partial
@@ -33,6 +34,7 @@ from mglex_core.formats import (
     model,
     profiles,
     segments,
+    taxdump,
     text,
     vcf,
 )
@@ -215,6 +217,15 @@ def binning_target():
     )
 
 
+def taxdump_group(member):
+    def read(path):
+        shutil.copytree(EXAMPLE / "taxdump", "taxdump", dirs_exist_ok=True)
+        shutil.copy(path, Path("taxdump", member))
+        taxdump.resolve_taxa("taxdump", range(2000))
+
+    return read, [head(EXAMPLE / "taxdump" / member)]
+
+
 def settings_target():
     evidence = {"coverage": EXAMPLE / "coverage.tsv"}
     evidence["composition"] = made("composition", contigs=EXAMPLE / "contigs.fasta", kmer=2)
@@ -224,6 +235,7 @@ def settings_target():
         (model.read_model, [made("train", bins=EXAMPLE / "truth.tsv", **evidence).read_bytes()]),
         (profiles.read_profiles, [shortest.getvalue()]),
         (community.read_community, [head(EXAMPLE / "community.yml")]),
+        *map(taxdump_group, ("nodes.dmp", "names.dmp")),
     )
 
 
@@ -246,7 +258,7 @@ TARGETS = {
     "coverage-bam": lambda: alignment_target("sample1.bam", run_coverage),
     "fasta": sequence_target,
     "binning-tables": binning_target,
-    "models-profiles-communities": settings_target,
+    "settings": settings_target,
     "calls-bam": lambda: alignment_target("methylation.bam", run_calls, with_modifications, with_strand_only),
     "methylation-tables": methylation_target,
 }
