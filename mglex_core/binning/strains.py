@@ -16,6 +16,7 @@ from mglex_core.records.membership import Membership
 _LEAST_COMPLETE = 0.5
 _COMMON = 0.45  # of the markers present: so many copies count as a genome
 _LEAST_BETWEEN = 0.2  # of the variance in depth: two strains one standard deviation apart
+_DOUBT = 0.3  # this share stays with the unparted group, since the parting may be wrong
 _LEAST_SHARE = 0.01
 
 
@@ -38,7 +39,7 @@ def part_strains(members: Membership, clues: Clues) -> Membership:
         rows.append(members.rows[part[kept]])
         bins.append(first + strains)
         shares.append(chances[kept, strains])
-        first += count
+        first += chances.shape[1]
     return Membership(np.concatenate(rows), np.concatenate(bins), np.concatenate(shares), first)
 
 
@@ -59,7 +60,7 @@ def _widest_axis(group: Group, clues: Clues) -> tuple[float, Floats]:
 
 
 def _chances(rows: Integers, group: Group, count: int, usual_width: float, clues: Clues) -> Floats:
-    """(contigs, strains). What a group is wider than others is put down to differences between strains."""
+    """(contigs, new groups). What a group is wider than others is put down to its strains."""
     if count == 1:
         return np.ones((len(rows), 1))
     space, (width, axis) = clues.space, _widest_axis(group, clues)
@@ -69,4 +70,5 @@ def _chances(rows: Integers, group: Group, count: int, usual_width: float, clues
     means = np.quantile(levels, (np.arange(count) + 0.5) / count, weights=lengths, method="inverted_cdf")
     means *= np.sqrt(between) / (means.std() + 1e-9)
     variance = (width - between) * (space.noise[rows, space.depth_columns] @ axis**2)
-    return softmax(-((levels[:, None] - means) ** 2) / (2 * variance[:, None]))
+    chances = softmax(-((levels[:, None] - means) ** 2) / (2 * variance[:, None]))
+    return np.column_stack([(1 - _DOUBT) * chances, np.full(len(rows), _DOUBT)])
