@@ -7,6 +7,7 @@ Every third labelled contig is for training, and the other labelled ones are the
 
 import sys
 from functools import cache
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -35,14 +36,13 @@ def inputs(name):
     return {"composition": composition, "coverage": coverage, "threads": 1}, labels
 
 
-def predict(evidence, training, *, min_probability=None, **options):
+def predict(evidence, training, **options):
     """The assignments and the table of likelihoods."""
     seeds, model, likelihood, assigned = (FOLDER / name for name in ("seeds", "model", "likelihood", "bins"))
     training.select("contig", bin="genome").write_csv(seeds, separator="\t")
     api.train(**evidence, bins=seeds, output=model, **options)
     api.classify(**evidence, model=model, output=likelihood)
-    least = {} if min_probability is None else {"min_probability": min_probability}
-    api.posterior(likelihood=likelihood, output=FOLDER / "posterior", assignments=assigned, **least)
+    api.posterior(likelihood=likelihood, output=FOLDER / "posterior", assignments=assigned)
     return read(assigned).drop("length"), read(likelihood).drop("length")
 
 
@@ -66,7 +66,7 @@ def calibration_error(test, assignments, likelihoods):
     """Of the likeliest outcome, which is wrong if it is "unbinned"."""
     joined = test.join(assignments.drop("bin"), "contig").join(best_rows(likelihoods), "contig")
     right = (joined["bin"] == joined["genome"]).to_numpy()
-    return calibrate(joined["probability"].to_numpy(), right).expected_error if len(test) else "-"
+    return f"{calibrate(joined['probability'].to_numpy(), right).expected_error:.3f}" if len(test) else "-"
 
 
 def genus(genome):
@@ -93,41 +93,44 @@ def claimed_share(name):
     claimed, total = np.array(bases).T
     return {
         "community": name,
-        "bases claimed": claimed.sum() / total.sum(),
-        "worst fifth": max(claimed / total),
+        "bases claimed": f"{claimed.sum() / total.sum():.1%}",
+        "worst fifth": f"{max(claimed / total):.1%}",
     }
+
+
+def error_row(name, fold, test, results):
+    row = {"community": name, "trained on": f"third {fold + 1}"}
+    for method, (assignments, likelihoods) in results.items():
+        row[method] = misplaced(test, assignments)
+        row[f"{method}, likeliest"] = misplaced(test, best_rows(likelihoods))
+    ratios = {f"default / {other}": row["default"] / row[other] for other in ("paper", "paper, likeliest")}
+    shares = {column: f"{value:.2%}" for column, value in row.items() if isinstance(value, float)}
+    return row | shares | {column: f"{ratio:.2f}" for column, ratio in ratios.items()}
+
+
+def calibration_row(name, method, test, result):
+    sizes = {"short": test.filter(pl.col("length") < LONG), "long": test.filter(pl.col("length") >= LONG)}
+    row = {"community": name, "method": method}
+    row |= {f"ECE, {size}": calibration_error(part, *result) for size, part in sizes.items()}
+    for size, part in ({"all": test} | sizes).items():
+        row[f"p < 0.05, {size}"] = (
+            f"{(own_p_values(part, result[1]) < 0.05).mean():.1%}" if len(part) else "-"
+        )
+    return row
 
 
 def main(names):
     errors, calibration = [], []
-    for name in names:
+    for name, fold in product(names, range(3)):
         evidence, truth = inputs(name)
-        training, test = truth.filter(fold=0), truth.filter(pl.col("fold") > 0)
-        assignments, likelihoods = predict(evidence, training)
-        papers, paper_likelihoods = predict(evidence, training, method="paper", min_probability=0)
-        ours, theirs = misplaced(test, assignments), misplaced(test, papers)
-        errors.append(
-            {
-                "community": name,
-                "default": ours,
-                "default, likeliest outcome": misplaced(test, best_rows(likelihoods)),
-                "paper, likeliest bin": theirs,
-                "default / paper": ours / theirs,
-            }
-        )
-        short, long = test.filter(pl.col("length") < LONG), test.filter(pl.col("length") >= LONG)
-        for method, result in (
-            ("default", (assignments, likelihoods)),
-            ("paper", (papers, paper_likelihoods)),
-        ):
-            row = {"community": name, "method": method}
-            row |= {
-                f"ECE, {size}": calibration_error(part, *result)
-                for size, part in (("short", short), ("long", long))
-            }
-            for size, part in (("all", test), ("short", short), ("long", long)):
-                row[f"p < 0.05, {size}"] = (own_p_values(part, result[1]) < 0.05).mean() if len(part) else "-"
-            calibration.append(row)
+        training, test = truth.filter(fold=fold), truth.filter(pl.col("fold") != fold)
+        results = {
+            "default": predict(evidence, training),
+            "paper": predict(evidence, training, method="paper"),
+        }
+        errors.append(error_row(name, fold, test, results))
+        if fold == 0:
+            calibration += [calibration_row(name, method, test, result) for method, result in results.items()]
     print("Test contigs misplaced; an unbinned one counts as misplaced.\n")
     print_table(errors)
     print(f"Calibration error, and true members with a low p-value. Long is {LONG:,} bases or more.\n")

@@ -160,7 +160,9 @@ def bad_labels():
 
 def strains():
     usual = experiment()
-    species = np.array([genome_lineages()[genome][-1] for genome in usual.genomes])
+    names = [genome_lineages()[genome][-1] for genome in usual.genomes]
+    # By its genome, Shigella is a strain of E. coli.
+    species = np.array(["Escherichia coli" if name.startswith("Shigella") else name for name in names])
     has_kin = (species[:, None] == species).sum(axis=1) > 1
     rows = []
     for submodels in ("NuCo", WITHOUT_TAXONOMY):

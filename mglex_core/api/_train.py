@@ -6,7 +6,7 @@ import numpy as np
 from mglex_core.api._evidence import for_training, load_bins, load_evidence
 from mglex_core.api._run import tool_run
 from mglex_core.errors import InputError, StrPath, UsageError, check_choice
-from mglex_core.formats.bins import BinSource, bin_paths, check_assembly, read_bins
+from mglex_core.formats.bins import BinSource, bin_paths, check_assembly
 from mglex_core.formats.model import write_model
 from mglex_core.limits import MAX_BINS, check_limit
 from mglex_core.model.aggregate import METHODS
@@ -69,14 +69,10 @@ def train(
     log.info(f"trained {len(names):,} bins on {len(np.unique(members.rows)):,} contigs")
 
 
-def read_members(source: BinSource, evidence: Evidence, order: Integers) -> tuple[Membership, list[str]]:
-    """A binning as numbers, with its contigs in the given order; and the names of its bins, sorted."""
-    return _as_members(read_bins(source, evidence.names), source, evidence, order)
-
-
 def _as_members(
     binning: Bins, source: BinSource, evidence: Evidence, order: Integers
 ) -> tuple[Membership, list[str]]:
+    """A binning as numbers, with its contigs in the given order; and the names of its bins, sorted."""
     rows = check_assembly(binning, evidence.names, evidence.lengths, source)
     shares = (
         binning.probabilities if binning.is_soft and binning.probabilities is not None else np.ones(len(rows))

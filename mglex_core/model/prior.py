@@ -30,4 +30,4 @@ def log_prior(prior: Floats, lengths: Floats | Integers) -> Floats:
 def _closeness(lengths: Floats | Integers) -> Floats:
     """Weights that interpolate between the two nearest knots."""
     place = np.interp(np.log(lengths), _KNOTS, np.arange(len(_KNOTS)))
-    return np.maximum(1 - np.abs(place[:, None] - np.arange(len(_KNOTS))), 0)
+    return np.asarray(np.maximum(1 - np.abs(place[:, None] - np.arange(len(_KNOTS))), 0))

@@ -74,7 +74,8 @@ def _log_likelihoods(model: Model, scores: list[Score | None], count: int) -> Fl
         return values
     kinship = model.log_likelihoods(of_kinship, lengths)
     coverage = values - kinship
-    return kinship + np.maximum(coverage - coverage.max(axis=1, keepdims=True), -_MOST_FROM_COVERAGE)
+    kinship += np.maximum(coverage - coverage.max(axis=1, keepdims=True), -_MOST_FROM_COVERAGE)
+    return kinship
 
 
 def _block_sums(model: Model, features: list[Features | None], block: slice) -> tuple[Integers, Floats]:
@@ -108,6 +109,6 @@ def average_linkage(names: list[str], distances: Floats) -> Tree:
     if len(names) < 2:
         return Tree(names, [], np.zeros(len(names)))
     pairs = distances[np.triu(np.ones(distances.shape, bool), 1)]
-    steps = linkage(np.nan_to_num(pairs, nan=np.nanmax(distances)), "average")
+    steps = linkage(np.nan_to_num(pairs, nan=float(np.nanmax(distances))), "average")
     joins = [(int(left), int(right)) for left, right in steps[:, :2]]
     return Tree(names, joins, np.append(np.zeros(len(names)), steps[:, 2]))

@@ -70,7 +70,7 @@ def fit_spread(residuals: Residuals, prior: Spread, start: Spread | None = None)
         parts = basis * sizes[:, None]
         for place in np.flatnonzero(is_scaled):
             parts[place] *= own_scales
-        variance = parts.sum(axis=0)
+        variance: Floats = parts.sum(axis=0)
         parts *= 1 / variance
         information = (parts * worth) @ parts.T + _PART_PRECISION * np.eye(len(usual))
         slope = parts @ pulls(variance) - _PART_PRECISION * np.log(sizes / usual)
@@ -79,9 +79,9 @@ def fit_spread(residuals: Residuals, prior: Spread, start: Spread | None = None)
         part = (sizes * is_scaled) @ basis * own_scales
         variance = (sizes * ~is_scaled) @ basis + part
         part /= variance
-        slope = np.bincount(groups, part * pulls(variance), len(scales)) - _SCALE_PRECISION * np.log(scales)
-        information = np.bincount(groups, worth * part**2, len(scales)) + _SCALE_PRECISION
-        scales = scales * _factor(slope / information)
+        pull = np.bincount(groups, part * pulls(variance), len(scales)) - _SCALE_PRECISION * np.log(scales)
+        precision = np.bincount(groups, worth * part**2, len(scales)) + _SCALE_PRECISION
+        scales = scales * _factor(pull / precision)
     spread = Spread(sizes * ~is_scaled, sizes * is_scaled, scales, tail)
     return replace(spread, tail=_best_tail(residuals, spread))
 

@@ -118,9 +118,10 @@ def _fit_trust(surpluses: Features, features: Features, held: Membership) -> tup
     own = surpluses[held.bins[cells.row], cells.col]
     trials = []
     for smoothing in _SMOOTHINGS.tolist():
-        ratios = np.bincount(cells.row, cells.data * _log_terms(own, smoothing), len(held.rows))
+        terms = cells.data * _log_terms(own, smoothing)
+        ratios = np.bincount(cells.row, terms, len(held.rows)).astype(np.float64)
         for wrong_share in _WRONG_SHARES.tolist():
-            gain = float(held.shares @ _allowing_for(wrong_share, ratios))
+            gain = float(np.dot(held.shares, _allowing_for(wrong_share, ratios)))
             oddness = (
                 np.log(smoothing / _USUAL_SMOOTHING) ** 2 / 8 + np.log(wrong_share / _USUAL_WRONG_SHARE) ** 2
             )

@@ -100,7 +100,8 @@ def _fit_beta(learners: list[Learner], alphas: Floats, members: Membership, leng
     """The beta with the least MSE (equation 36) on contigs that the estimates have not seen; else 1."""
     folds = deal_folds(members, _FOLDS)
     wanted = min(_HELD_OUT_CONTIGS, _HELD_OUT_SCORES // members.bin_count)
-    found, bins, weights = [], [], []
+    found, weights = [], []
+    bins: list[Integers] = []
     for fold in range(_FOLDS):
         training = members.select(folds != fold)
         held = members.select((folds == fold) & (training.totals(1.0) > 0)[members.bins])
