@@ -5,6 +5,7 @@ Both start from tables of k-mer counts and depths. The first run installs that p
 
 import shlex
 import subprocess
+import sys
 
 import polars as pl
 from measure import MGLEX, SCRATCH, community, measure, print_table
@@ -59,14 +60,20 @@ def their_steps():
     return [["sh", "-c", f"{start} {step}"] for step in steps]
 
 
-def our_steps(evidence, method, *options):
+def our_steps(evidence, method):
     model, likelihood = FOLDER / "model.json", FOLDER / "likelihood.tsv"
     steps = [
         ["train", *evidence, "--bins", FOLDER / "seeds.tsv", "--method", method, "--output", model],
         ["classify", *evidence, "--model", model, "--output", likelihood],
         ["posterior", "--likelihood", likelihood, "--output", FOLDER / "posterior.tsv"],
     ]
-    return [[*MGLEX, *step, *options] for step in steps]
+    return [[*MGLEX, *step] for step in steps]
+
+
+def in_one_process(steps):
+    """As a Python program would run them, paying once for the imports."""
+    commands = [list(map(str, step[len(MGLEX) :])) for step in steps]
+    return [[sys.executable, "-c", f"from mglex_core.cli.main import main; exit(any(map(main, {commands})))"]]
 
 
 def main():
@@ -79,20 +86,24 @@ def main():
     runs = {
         "MGLEX 0.2.1": their_steps(),
         "default": our_steps(tables, "calibrated"),
-        "default, one thread": our_steps(tables, "calibrated", "--threads", 1),
+        "default, in one process": in_one_process(our_steps(tables, "calibrated")),
         "default, from FASTA": our_steps(sequences, "calibrated"),
         "--method paper": our_steps(tables, "paper"),
     }
-    rows = []
+    rows, walls = [], []
     for name, steps in runs.items():
         costs = [measure(*step, repeats=3 if rows else 1) for step in steps]
-        row = {"program": name} | {
-            f"{tool}, s": cost.wall
-            for tool, cost in zip(("train", "classify", "posterior"), costs, strict=True)
-        }
-        row |= {"total, s": sum(cost.wall for cost in costs), "CPU, s": sum(cost.cpu for cost in costs)}
-        row["peak MB"] = max(cost.peak_mb for cost in costs)
-        rows.append(row | {"share of 0.2.1": row["total, s"] / (rows or [row])[0]["total, s"]})
+        walls.append(sum(cost.wall for cost in costs))
+        rows.append(
+            {
+                "program": name,
+                "wall s": f"{walls[-1]:.2f}",
+                "by step": " + ".join(f"{cost.wall:.2f}" for cost in costs),
+                "CPU s": f"{sum(cost.cpu for cost in costs):.2f}",
+                "peak MB": round(max(cost.peak_mb for cost in costs)),
+                "share of 0.2.1": f"{walls[-1] / walls[0]:.2f}",
+            }
+        )
     print_table(rows)
 
 

@@ -102,6 +102,17 @@ def test_without_p_values_the_likelihoods_are_the_same(community):
     assert np.isnan(quick.p_values).all()
 
 
+def test_groups_without_a_name_count_as_no_bin(community):
+    model = community.model()
+    named, partly = (
+        next(classify_contigs(replace(model, bins=bins), community.evidence, 1, all_bins=True))
+        for bins in (model.bins, ["unbinned", "unbinned", *model.bins[2:]])
+    )
+    merged = np.isin(np.array(named.bin_names)[named.bins], ["g0", "g1", "unbinned"])
+    expected = np.logaddexp.reduce(named.log_likelihoods[merged].reshape(-1, 3), axis=1)
+    assert partly.log_likelihoods[partly.bins == 4] == pytest.approx(expected, abs=1e-4)
+
+
 def test_evidence_that_is_not_given_is_done_without(mglex, rows, model, community, tmp_path):
     evidence = options(community.write(tmp_path, ["composition"]))
     notes = mglex("classify", *evidence, "--model", model, "--output", tmp_path / "out")

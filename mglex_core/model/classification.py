@@ -84,7 +84,10 @@ def _table_rows(
     """The contig, bin, log likelihood and p-value of each row. The last bin is all that has no name."""
     values = model.log_likelihoods(scores, lengths)
     is_named = np.array([name != UNBINNED for name in (*model.bins, UNBINNED)])
-    values[:, -1] = np.logaddexp.reduce(values[:, ~is_named], axis=1)
+    if not is_named[:-1].all():
+        unnamed = np.ascontiguousarray(values[:, ~is_named])
+        best = unnamed.max(axis=1)
+        values[:, -1] = best + np.log(np.exp(np.maximum(unnamed - best[:, None], -60)).sum(axis=1))
     gaps = values.max(axis=1, keepdims=True) - values
     p_values = np.full(values.shape, np.nan)
     if with_p_values and is_named.any():
