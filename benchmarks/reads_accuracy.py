@@ -210,7 +210,12 @@ def peg3(folder):
     api.calls(alignments=source / "peg3.bam", output=folder / "calls.tsv")
     api.dpm(calls=folder / "calls.tsv", regions=folder / "region.bed", output=folder / "peg3")
     truth = read(source / "peg3.derived_haplotypes.tsv").select("read", allele="haplotype")
-    counts = read(folder / "peg3" / "assignments.tsv").join(truth, "read").group_by("cluster", "allele").len()
+    counts = (
+        read(folder / "peg3" / "assignments.tsv")
+        .join(truth, "read")
+        .group_by("cluster", "allele")
+        .len("reads")
+    )
     levels = read(folder / "peg3" / "clusters.tsv").select("cluster", "level")
     print_table(counts.join(levels, "cluster").sort("cluster", "allele").to_dicts())
 
