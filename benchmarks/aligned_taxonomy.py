@@ -1,6 +1,6 @@
 """Taxonomy for the `paper` community, from alignments to the public genomes of other species.
 
-The paper used BLASTN against RefSeq. With only 106 genomes, few contigs have a relative close enough for
+The paper used BLASTN. With only 106 genomes, few contigs have a relative close enough for
 that, so DIAMOND aligns them to the genomes' long open reading frames. It runs once, for some CPU minutes.
 """
 

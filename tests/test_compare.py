@@ -65,6 +65,7 @@ def test_the_halves_of_a_genome_are_alike(method):
 def test_average_linkage():
     tree = average_linkage(list("abc"), np.array([[0, 1, 4], [1, 0, 6], [4, 6, 0.0]]))
     assert (tree.joins, tree.distances.tolist()) == ([(0, 1), (2, 3)], [0, 0, 0, 1, 5])
+    assert average_linkage(list("ab"), np.array([[0, np.nan], [np.nan, 0]])).distances[-1] == 20
 
 
 @pytest.mark.parametrize("names", [["only"], ["bin_1", "a (b), c:d;", "$\\x$ é"]])

@@ -19,6 +19,7 @@ from mglex_core.records.tree import Tree
 
 COMMON_LENGTH = 1000
 _MOST_CONTIGS = 100_000
+_FAR = 20.0
 _MOST_FROM_COVERAGE = 1.0  # in log likelihood, between any two bins
 _LEAST_SHARE = 1e-4  # a contig with less in both bins of a pair is left out of its sums
 
@@ -103,12 +104,12 @@ def _block_sums(model: Model, features: list[Features | None], block: slice) -> 
 
 
 def average_linkage(names: list[str], distances: Floats) -> Tree:
-    """An unknown distance counts as the largest."""
+    """An unknown distance counts as the largest, and never as a small one."""
     from scipy.cluster.hierarchy import linkage
 
     if len(names) < 2:
         return Tree(names, [], np.zeros(len(names)))
     pairs = distances[np.triu(np.ones(distances.shape, bool), 1)]
-    steps = linkage(np.nan_to_num(pairs, nan=float(np.nanmax(distances))), "average")
+    steps = linkage(np.nan_to_num(pairs, nan=max(float(np.nanmax(distances)), _FAR)), "average")
     joins = [(int(left), int(right)) for left, right in steps[:, :2]]
     return Tree(names, joins, np.append(np.zeros(len(names)), steps[:, 2]))
