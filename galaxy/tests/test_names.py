@@ -2,6 +2,8 @@
 
 from urllib.parse import unquote
 
+from client import EXAMPLE
+
 
 def awkward_names(trace):
     """Most differ only in marks that the usual cleaning would make alike."""
@@ -46,4 +48,24 @@ def test_names_of_bins_and_binnings(history, tmp_path):
     rows = sorted(history.rows(outputs["per_bin"]), key=lambda row: row["genome"])
     assert [unquote(row["bin"]) for row in rows] == names
     assert {row["prediction"] for row in rows} == {names[-1]}
+    assert not (tmp_path / "ran").exists()
+
+
+def test_names_pass_through_binning_and_its_report(history, tmp_path, assert_is_a_genome):
+    names = [f"$(touch {tmp_path}/ran) $\\x{{", "día 'a/b'", 'día "a_b"']
+    files = sorted(EXAMPLE.glob("sample*.bam"))
+    samples = {name: history.upload(path, "bam") for name, path in zip(names, files, strict=True)}
+    evidence = {
+        "contigs": history.upload(EXAMPLE / "contigs.fasta", "fasta"),
+        "depth|alignments": history.collect("samples", samples),
+    }
+    history.wait()
+    binned = history.run("bin", evidence)
+    refined = history.run(
+        "refine", evidence | {"collections_0|fasta": {"src": "hdca", "id": binned["bin_files"]}}
+    )
+
+    for outputs in (binned, refined):
+        assert list(history.rows(outputs["summary"])[0])[-3:] == [f"depth_{name}" for name in names]
+        assert_is_a_genome(history.text(history.elements(outputs["bin_files"])["bin_3"]))
     assert not (tmp_path / "ran").exists()
