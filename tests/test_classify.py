@@ -8,6 +8,7 @@ import pytest
 from small_community import draw, options
 
 from mglex_core.formats.fasta import read_fasta
+from mglex_core.formats.likelihood import read_likelihoods, write_likelihoods
 from mglex_core.formats.model import write_model
 from mglex_core.model import aggregate
 from mglex_core.model.classification import classify_contigs
@@ -113,6 +114,21 @@ def test_groups_without_a_name_count_as_no_bin(community):
     assert partly.log_likelihoods[partly.bins == 4] == pytest.approx(expected, abs=1e-4)
 
 
+def test_the_table_reads_back_whether_edited_or_not(community, write, tmp_path, monkeypatch):
+    (written,) = classify_contigs(community.model(), community.evidence, 1)
+    write_likelihoods(path := tmp_path / "table", [written])
+    monkeypatch.setattr("mglex_core.formats.text.BLOCK_SIZE", 4000)
+    text = path.read_text()
+    for form in (text, text[:-1], text.replace("\n", "\r\n"), text.replace("\t", ", "), f"{text}\n{HEADER}"):
+        found = read_likelihoods(write("form", form))
+        assert (found.names, found.lengths.tolist()) == (written.names, written.lengths.tolist())
+        assert np.array_equal(
+            np.array(found.bin_names)[found.bins], np.array(written.bin_names)[written.bins]
+        )
+        for column in ("contigs", "log_likelihoods", "p_values", "pruned"):
+            assert np.array_equal(getattr(found, column), getattr(written, column), equal_nan=True)
+
+
 def test_evidence_that_is_not_given_is_done_without(mglex, rows, model, community, tmp_path):
     evidence = options(community.write(tmp_path, ["composition"]))
     notes = mglex("classify", *evidence, "--model", model, "--output", tmp_path / "out")
@@ -185,6 +201,10 @@ def test_a_table_of_no_contigs(mglex, table, tmp_path, command):
         (("sure", "a", 1, 0.5), "contig 'sure' has two rows for bin 'a'"),
         (("new", "a", "nan", 0.5), "line 8: the log likelihood in column 4 is 'nan'"),
         (("new", "a", 1, 1.5), "line 8: the p-value in column 5 is '1.5'"),
+        (("new", "a", "inf", 0.5), "line 8: the log likelihood in column 4 is 'inf'"),
+        (("new", "a", 1, "NaN"), "line 8: the p-value in column 5 is 'NaN'"),
+        (("new", "a", 1, "0.5\tmore"), "line 8: the row has more cells"),
+        (("", "a", 1, 0.5), "line 8: the name is empty"),
         (("new", "", 1, 0.5), "line 8: the bin is empty"),
     ],
 )

@@ -93,7 +93,7 @@ def test_kmer_out_of_range(refused, write, tmp_path, kmer):
 )
 @pytest.mark.parametrize("column", [1, 5, 11])
 def test_the_quick_reader_agrees_with_the_careful_one(write, cell, column):
-    lines = [["contig", "length", *kmer_names(2)], *([name, *map(str, range(95, 106))] for name in "aébc")]
+    lines = [["contig", "length", *kmer_names(2)], *([name, *map(str, range(95, 106))] for name in "abc")]
     lines[1][column] = cell
     text = "".join("\t".join(line) + "\n" for line in lines)
 

@@ -37,7 +37,7 @@ def load_evidence(
         raise UsageError("give --contigs or --composition, not both")
     evidence = None
     if composition is not None:
-        table = read_composition(composition)
+        table = read_composition(composition, threads)
     elif contigs is not None:
         table = join_compositions(count_fasta(contigs, kmer, threads), kmer)
     if composition is not None or contigs is not None:

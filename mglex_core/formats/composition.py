@@ -1,76 +1,72 @@
 """The table of k-mer counts: `contig`, `length` and a column for each strand-merged k-mer."""
 
-import re
+import io
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from functools import partial
 
 import numpy as np
 
 from mglex_core.errors import StrPath
 from mglex_core.features.composition import MAX_KMER, MIN_KMER, compact, join_compositions, kmer_names
+from mglex_core.formats.as_written import EditedError, plain_lines
 from mglex_core.formats.tables import SUMS, Table, quoted_name
-from mglex_core.formats.text import open_output, read_blocks
+from mglex_core.formats.text import open_output
 from mglex_core.jit import late_kernel
-from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_CONTIGS, MAX_LINE_LENGTH, check_limit
-from mglex_core.parallel import slices
+from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_CONTIGS, check_limit
+from mglex_core.parallel import ordered_map, slices
 from mglex_core.records.arrays import Bytes, Integers
 from mglex_core.records.contigs import Composition
 
 _REMEDY = "give a table made by `mglex composition`"
-_PLAIN_NAME = re.compile(r'[^\s\0"#][^\s\0]*')
-_ROWS_IN_CACHE, _MOST_DIGITS = 128, 9
+_ROWS_IN_CACHE, _MOST_DIGITS = 256, 9
 
 
-class _EditedError(Exception):
-    """The table is not as `write_composition` left it."""
-
-
-def read_composition(path: StrPath) -> Composition:
-    """A table that is as we wrote it takes a fifth of the time of one that must be read cell by cell."""
+def read_composition(path: StrPath, threads: int = 1) -> Composition:
+    """A table that is as we wrote it takes a sixth of the time of one that must be read cell by cell."""
     try:
-        composition = _read_as_written(path)
-    except _EditedError:
+        composition = _read_as_written(path, threads)
+    except EditedError:
         return _read_edited(path)
     check_limit(len(composition.names), MAX_CONTIGS, "contigs", path)
     return composition
 
 
-def _read_as_written(path: StrPath) -> Composition:
-    blocks = read_blocks(path, MAX_LINE_LENGTH)
-    header, _, rest = next(blocks, "").partition("\n")
+def _read_as_written(path: StrPath, threads: int) -> Composition:
+    blocks = plain_lines(path)
+    header = next(blocks).decode()
     kmer = len(header.rpartition("\t")[2])
     if not MIN_KMER <= kmer <= MAX_KMER or header != _header(kmer):
-        raise _EditedError
-    whole = join_compositions((_parse_rows(text, kmer) for text in chain([rest], blocks) if text), kmer)
-    if len(set(whole.names)) < len(whole.names):
-        raise _EditedError
+        raise EditedError
+    whole = join_compositions(ordered_map(partial(_parse_rows, kmer), blocks, threads), kmer)
+    if len(set(whole.names) - {"", *SUMS}) < len(whole.names):
+        raise EditedError
     return whole
 
 
-def _parse_rows(text: str, kmer: int) -> Composition:
-    names, _, cells = zip(*(line.partition("\t") for line in text[:-1].split("\n")), strict=True)
-    if not all(map(_PLAIN_NAME.fullmatch, names)) or names[-1] in SUMS:
-        raise _EditedError
+def _parse_rows(kmer: int, text: bytes) -> Composition:
+    names, _, cells = zip(*(line.partition(b"\t") for line in io.BytesIO(text)), strict=True)
     numbers = np.empty((len(names), 1 + len(kmer_names(kmer))), np.uint32)
     for rows in slices(len(names), _ROWS_IN_CACHE):
         _parse_numbers(cells[rows], numbers[rows])
-    return Composition(list(names), numbers[:, 0].astype(np.int64), kmer, compact(numbers[:, 1:]))
+    return Composition(
+        [name.decode() for name in names], numbers[:, 0].astype(np.int64), kmer, compact(numbers[:, 1:])
+    )
 
 
-def _parse_numbers(lines: Sequence[str], numbers: Integers) -> None:
+def _parse_numbers(lines: Sequence[bytes], numbers: Integers) -> None:
     """Fill `numbers`, one decimal place at a time."""
-    text = np.frombuffer("\n".join([*lines, ""]).encode(), np.uint8)
+    text = np.frombuffer(b"".join(lines), np.uint8)
     digits = text - np.uint8(ord("0"))
     ends, columns = np.flatnonzero(digits > 9), numbers.shape[1]
     if len(ends) != numbers.size or np.count_nonzero(text == ord("\t")) != numbers.size - len(lines):
-        raise _EditedError
+        raise EditedError
     if (text[ends[columns - 1 :: columns]] != ord("\n")).any():
-        raise _EditedError
+        raise EditedError
     values = numbers.reshape(-1)
     ends -= 1
     values[:] = digits.take(ends)
     if values.max() > 9:  # an empty cell
-        raise _EditedError
+        raise EditedError
     ends -= 1
     cells = np.flatnonzero(digits.take(ends) <= 9)  # before the first cell, this wraps to the last line feed
     for place in range(1, _MOST_DIGITS):
@@ -78,7 +74,7 @@ def _parse_numbers(lines: Sequence[str], numbers: Integers) -> None:
         ends[cells] -= 1
         if not len(cells := cells[digits[ends[cells]] <= 9]):
             return
-    raise _EditedError
+    raise EditedError
 
 
 def _header(kmer: int) -> str:

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from mglex_core.errors import InputError, StrPath
+from mglex_core.formats.as_written import EditedError, plain_lines
 from mglex_core.formats.tables import Rows, Table, write_table
-from mglex_core.limits import MAX_BINS, MAX_CONTIGS, check_limit
+from mglex_core.limits import MAX_BINS, MAX_CONTIG_LENGTH, MAX_CONTIGS, check_limit
 from mglex_core.parallel import slices
 from mglex_core.records.arrays import Floats, Integers
 from mglex_core.records.likelihoods import DECIMALS, Likelihoods
@@ -15,18 +16,28 @@ from mglex_core.records.likelihoods import DECIMALS, Likelihoods
 _REMEDY = "give a table made by `mglex classify`"
 _LARGEST_SCORE = 1e15
 _ROWS_AT_ONCE = 500_000
+_COLUMNS = pl.Schema(
+    {
+        "contig": pl.String(),
+        "length": pl.Int64(),
+        "bin": pl.String(),
+        "log_likelihood": pl.Float64(),
+        "p_value": pl.Float64(),
+        "pruned": pl.String(),
+    }
+)
 
 
 def write_likelihoods(path: StrPath, parts: Iterable[Likelihoods]) -> None:
     frames = (
         _named_rows(part, slice(None)).with_columns(
-            log_likelihood=part.log_likelihoods,
-            p_value=pl.Series(part.p_values, nan_to_null=True),
+            log_likelihood=_as_decimals(part.log_likelihoods.clip(-_LARGEST_SCORE, _LARGEST_SCORE)),
+            p_value=_as_decimals(part.p_values),
             pruned=pl.lit("yes" if part.pruned else "no"),
         )
         for part in parts
     )
-    write_table(path, frames, decimals=DECIMALS)
+    write_table(path, frames)
 
 
 def write_posterior(path: StrPath, table: Likelihoods, probabilities: Floats) -> None:
@@ -46,27 +57,62 @@ def write_p_values(path: StrPath, table: Likelihoods, rows: Integers) -> None:
 
 def read_likelihoods(path: StrPath) -> Likelihoods:
     """Rows may come in any order, and tables may have been joined end to end, headers and all."""
+    try:
+        return _gathered(_blocks_as_written(path), path)
+    except (EditedError, pl.exceptions.PolarsError):
+        return _gathered(_edited_blocks(path), path)
+
+
+def _blocks_as_written(path: StrPath) -> Iterator[pl.DataFrame]:
+    blocks = plain_lines(path)
+    if next(blocks).decode() != "\t".join(_COLUMNS):
+        raise EditedError
+    yield pl.DataFrame(schema=_COLUMNS)
+    is_sound = pl.all_horizontal(
+        pl.exclude("p_value").is_not_null(),
+        pl.col("length").is_between(0, MAX_CONTIG_LENGTH),
+        pl.col("log_likelihood").is_between(-_LARGEST_SCORE, _LARGEST_SCORE),
+        pl.col("p_value").fill_null(0).is_between(0, 1),
+    )
+    for text in blocks:
+        block = pl.read_csv(text, has_header=False, separator="\t", quote_char=None, schema=_COLUMNS)
+        if not block.select(is_sound.all()).item():
+            raise EditedError
+        yield block
+
+
+def _edited_blocks(path: StrPath) -> Iterator[pl.DataFrame]:
     table = Table(path)
     contig, bin_column, score = (table.require(name, _REMEDY) for name in ("contig", "bin", "log_likelihood"))
     length, p_value, pruned = (table.find(name) for name in ("length", "p_value", "pruned"))
+    for rows in table.blocks():
+        if (no_bin := rows.text(bin_column) == "").any():
+            raise rows.error(no_bin.arg_true()[0], "the bin is empty", _REMEDY)
+        yield pl.DataFrame({"contig": rows.names(contig)}).with_columns(
+            length=pl.lit(0, pl.Int64) if length is None else rows.lengths(length),
+            bin=rows.text(bin_column),
+            log_likelihood=rows.numbers([score], "log likelihood", -_LARGEST_SCORE, _LARGEST_SCORE)[:, 0],
+            p_value=_p_values(rows, p_value),
+            pruned=pl.lit("no") if pruned is None else rows.text(pruned),
+        )
+
+
+def _gathered(blocks: Iterable[pl.DataFrame], path: StrPath) -> Likelihoods:
     names: dict[str, int] = {}
     bin_names: dict[str, int] = {}
     contigs, bins, scores, p_values, lengths = [], [], [], [], []
     is_pruned = False
-    for rows in table.blocks():
-        if (no_bin := rows.text(bin_column) == "").any():
-            raise rows.error(no_bin.arg_true()[0], "the bin is empty", _REMEDY)
+    for block in blocks:
         known = len(names)
-        contigs.append(_codes(rows.names(contig), names))
-        bins.append(_codes(rows.text(bin_column), bin_names))
+        contigs.append(_codes(block["contig"], names))
+        bins.append(_codes(block["bin"], bin_names))
         check_limit(len(names), MAX_CONTIGS, "contigs", path)
         check_limit(len(bin_names), MAX_BINS, "bins", path)
-        scores.append(rows.numbers([score], "log likelihood", -_LARGEST_SCORE, _LARGEST_SCORE)[:, 0])
-        p_values.append(_p_values(rows, p_value))
+        scores.append(block["log_likelihood"].to_numpy())
+        p_values.append(block["p_value"].to_numpy())
         codes, firsts = np.unique(contigs[-1], return_index=True)
-        lengths.append((0 * contigs[-1] if length is None else rows.lengths(length))[firsts[codes >= known]])
-        if pruned is not None and not is_pruned:
-            is_pruned = (rows.text(pruned).str.to_lowercase() != "no").any()
+        lengths.append(block["length"].to_numpy()[firsts[codes >= known]])
+        is_pruned = is_pruned or (block["pruned"].str.to_lowercase() != "no").any()
     columns = [_joined(parts) for parts in (contigs, bins, scores, p_values)]
     if (np.diff(columns[0]) < 0).any():
         order = np.argsort(columns[0], kind="stable")
@@ -83,6 +129,12 @@ def read_likelihoods(path: StrPath) -> Likelihoods:
     )
     _refuse_repeats(result, path)
     return result
+
+
+def _as_decimals(rounded: Floats) -> pl.Series:
+    """These are written three times as fast as floats. The nudge is for a polars that cuts digits off."""
+    nudged = rounded + np.sign(rounded) * 0.1 * 10**-DECIMALS
+    return pl.Series(nudged, nan_to_null=True).cast(pl.Decimal(38, DECIMALS))
 
 
 def _named_rows(table: Likelihoods, rows: slice | Integers) -> pl.DataFrame:
