@@ -81,6 +81,8 @@ def main(output):
     floor = count(source, bam)
     run(source, "calls", "--alignments", bam)
     from_bam = [run(source, "bipolar", "--alignments", bam, threads) for threads in (1, 2)]
+    source, bam = "10 million reads, by position", bismark_bam(10_000_000)
+    from_larger = [run(source, "bipolar", "--alignments", bam, threads) for threads in (1, 2)]
     source, bam = "5 million reads, in Bismark's order", bismark_bam(by_position=False)
     unsorted_floor, from_unsorted = count(source, bam), run(source, "bipolar", "--alignments", bam)
     source, table = f"{SEGMENTS:,} distinct segments", segment_table()
@@ -90,7 +92,8 @@ def main(output):
     ratios = {
         "CPU time over samtools', reads by position": from_bam[0].cpu / floor.cpu,
         "CPU time over samtools', reads in Bismark's order": from_unsorted.cpu / unsorted_floor.cpu,
-        "speed with two threads over one, reads by position": from_bam[0].wall / from_bam[1].wall,
+        "speed with two threads over one, 5 million reads": from_bam[0].wall / from_bam[1].wall,
+        "speed with two threads over one, 10 million reads": from_larger[0].wall / from_larger[1].wall,
         "speed with two threads over one, segments": from_table[0].wall / from_table[1].wall,
     }
     figures = {name: f"{ratio:.2f}" for name, ratio in ratios.items()}
