@@ -6,11 +6,13 @@ import numpy as np
 
 from mglex_core.binning.genes import Genes, index_genes
 from mglex_core.binning.space import Space, make_space
+from mglex_core.binning.votes import votes_learner
 from mglex_core.features.signature import fit_projection
 from mglex_core.model.calibrated.composition import CompositionModel
 from mglex_core.model.calibrated.learners import Learner, make_learners
 from mglex_core.model.calibrated.outliers import WithOutliers
 from mglex_core.model.submodel import SUBMODELS, Features, Submodel
+from mglex_core.records.arrays import Integers
 from mglex_core.records.evidence import Evidence
 from mglex_core.records.markers import Markers
 from mglex_core.records.membership import Membership
@@ -23,22 +25,25 @@ class Clues:
     learners: list[Learner]
     space: Space
     genes: Genes
+    given: Integers
 
     @property
     def tolerant_learners(self) -> list[Learner]:
         """Allowing a few contigs of each genome another depth, as repeats and parts of strains have."""
-        return [_tolerant(part) if SUBMODELS[part.kind] == "coverage" else part for part in self.learners]
+        return [_tolerant(part) if SUBMODELS.get(part.kind) == "coverage" else part for part in self.learners]
 
 
-def gather_clues(evidence: Evidence, markers: Markers | None) -> Clues:
-    """Every contig of the evidence has k-mers."""
+def gather_clues(evidence: Evidence, markers: Markers | None, given: Integers) -> Clues:
+    """Every contig of the evidence has k-mers. `given` is (contigs, binnings): its bin in each, or -1."""
     assert evidence.counts is not None
     order = np.arange(len(evidence.names))
     projection = fit_projection(evidence.counts, order)
     learners = make_learners(evidence, order, projection=projection)
     signatures = next(part.features for part in learners if part.kind == CompositionModel.kind)[:, 1:]
     space = make_space(signatures, projection.long_range_variance, evidence.lengths, evidence.depth)
-    return Clues(learners, space, index_genes(markers, evidence.names))
+    if given.size:
+        learners.append(votes_learner(evidence, given))
+    return Clues(learners, space, index_genes(markers, evidence.names), given)
 
 
 def _tolerant(learner: Learner) -> Learner:

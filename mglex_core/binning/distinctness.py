@@ -23,6 +23,8 @@ def distinctness(first: Group, second: Group, clues: Clues) -> float:
     by_signature = separation(first, second, slice(0, space.signature_size))
     by_depth = separation(first, second, space.depth_columns) if space.has_depth else 0.0
     if are_rivals(first, second):
+        if _told_apart(first, second, clues):
+            return np.inf
         return float(np.hypot(by_signature, by_depth)) / _RIVAL_LIMIT
     assembled = how_assembled(max(first, second, key=lambda group: group.size))
     signature_limit = np.interp(assembled, [0, 1], _SIGNATURE_LIMITS)
@@ -40,6 +42,18 @@ def are_rivals(first: Group, second: Group) -> bool:
     """Whether too many markers are in both for one genome."""
     shared, fewest = _shared_markers(first, second)
     return shared >= 4 and shared > 0.4 * fewest and not lacks_operons(first, second)
+
+
+def _told_apart(first: Group, second: Group, clues: Clues) -> bool:
+    """Whether a given binning has most of the one in a bin, and most of the other in another."""
+    for labels in clues.given.T:
+        bases = [
+            np.bincount(labels[part.rows] + 1, clues.space.lengths[part.rows]) for part in (first, second)
+        ]
+        bins = [int(part.argmax()) if part.max() > 0.5 * part.sum() else 0 for part in bases]
+        if 0 not in bins and bins[0] != bins[1]:
+            return True
+    return False
 
 
 def lacks_operons(*groups: Group) -> bool:

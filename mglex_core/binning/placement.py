@@ -1,6 +1,5 @@
 """The last step of binning: `train`, `classify` and `posterior` on the groups that the search found."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,41 +7,32 @@ import numpy as np
 from mglex_core.model.aggregate import Model
 from mglex_core.model.classification import classify_contigs
 from mglex_core.model.posterior import AMBIGUOUS, assign_contigs, posterior_probabilities
-from mglex_core.records.arrays import Floats, Integers, positions
+from mglex_core.records.arrays import positions
 from mglex_core.records.bins import UNBINNED, Bins, join_bins
 from mglex_core.records.evidence import Evidence
-from mglex_core.records.likelihoods import Likelihoods
 
 BIN_TOO_SMALL, BIN_IN_CRUMBS = "bin_too_small", "bin_in_crumbs"
 # Bases. Where most contigs are longer, a group of such short ones is a mixture of the rarest genomes.
 _CRUMB = 1450
-# From contigs and the groups that they are scored in, to what is added to the log likelihoods.
-Bonus = Callable[[Integers, Integers], Floats]
 
 
 def place_contigs(
-    model: Model, evidence: Evidence, min_size: int, min_probability: float, threads: int, bonus: Bonus | None
-) -> tuple[Model, Bins]:
-    """Groups that make no bin stay in the model without a name, to keep their contigs out of bins."""
+    model: Model, evidence: Evidence, min_size: int, min_probability: float, threads: int
+) -> tuple[list[str], Bins]:
+    """The groups' names, and the bins. A group that makes no bin loses its name, not its contigs."""
     count, groups = len(evidence.names), model.bins
     bins, reasons, chances = np.full(count, UNBINNED, object), np.full(count, "", object), np.zeros(count)
     rows, causes = np.arange(count), reasons.copy()
     squares = evidence.lengths.astype(float) ** 2
     crumb = min(_CRUMB, 0.5 * squares.sum() / evidence.lengths.sum())
 
-    def assign(table: Likelihoods, rows: Integers) -> Bins:
-        if bonus is not None:
-            added = bonus(rows[table.contigs], positions(table.bin_names, groups)[table.bins])
-            table = replace(table, log_likelihoods=table.log_likelihoods + added)
-        return assign_contigs(table, posterior_probabilities(table), min_probability)
-
     while len(rows):
-        done, parts = 0, []
-        for table in classify_contigs(
+        tables = classify_contigs(
             model, evidence if len(rows) == count else evidence.take(rows), threads, with_p_values=False
-        ):
-            parts.append(assign(table, rows[done : (done := done + len(table.names))]))
-        found = join_bins(parts)
+        )
+        found = join_bins(
+            [assign_contigs(table, posterior_probabilities(table), min_probability) for table in tables]
+        )
         bins[rows], reasons[rows], chances[rows] = found.bins, found.reasons, found.probabilities
         labels = positions(bins.tolist(), groups)
         sizes = np.bincount(labels + 1, evidence.lengths, len(groups) + 1)[1:]
@@ -59,4 +49,4 @@ def place_contigs(
         # Taking names away cannot change the lot of a contig that is more likely in its bin than not.
         rows = np.flatnonzero((unnamed != "") | (labels < 0) | (chances <= 0.5))
     reasons = np.where((causes != "") & (bins == UNBINNED), causes, reasons)
-    return model, Bins(evidence.names, bins.tolist(), chances, evidence.lengths, reasons.tolist())
+    return model.bins, Bins(evidence.names, bins.tolist(), chances, evidence.lengths, reasons.tolist())

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mglex_core.binning.clues import gather_clues
-from mglex_core.binning.given import Votes, best_bins
 from mglex_core.binning.groups import rows_by_label
 from mglex_core.binning.placement import BIN_TOO_SMALL, place_contigs
 from mglex_core.binning.search import find_genomes
+from mglex_core.binning.votes import Votes
 from mglex_core.model.aggregate import Model, empty_model
 from mglex_core.model.calibrated.learners import make_learners, name_order
 from mglex_core.model.calibrated.training import train_calibrated
@@ -61,16 +61,23 @@ def recover_genomes(assembly: Assembly, settings: Settings, threads: int) -> tup
 def _bin_part(
     assembly: Assembly, rows: Integers, prefix: str, settings: Settings, threads: int
 ) -> tuple[Model, Bins]:
-    evidence, given = assembly.evidence.take(rows), assembly.given[rows]
-    clues = gather_clues(evidence, assembly.markers)
-    members = find_genomes(clues, best_bins(given, clues), settings.min_bin_size, threads)
+    evidence = assembly.evidence.take(rows)
+    clues = gather_clues(evidence, assembly.markers, assembly.given[rows])
+    members = find_genomes(clues, settings.min_bin_size, threads)
     if not len(members.rows):
         return empty_model(), _unbinned(evidence, [BIN_TOO_SMALL] * len(rows))
     names = [f"{prefix}{number}" for number in range(members.bin_count)]
-    model = train_calibrated(evidence, clues.tolerant_learners, members, names, labels_are_known=False)
-    del clues
-    bonus = Votes.fit(given, members, evidence.lengths).log_odds if given.size else None
-    return place_contigs(model, evidence, settings.min_bin_size, settings.min_probability, threads, bonus)
+    learners = [learner for learner in clues.tolerant_learners if learner.kind != Votes.kind]
+    votes = [
+        learner.fit(learner.features, members) for learner in clues.learners if learner.kind == Votes.kind
+    ]
+    model = train_calibrated(evidence, learners, members, names, labels_are_known=False)
+    del clues, learners
+    swayed = replace(
+        model, submodels=model.submodels + votes, weights=np.append(model.weights, [1] * len(votes))
+    )
+    names, bins = place_contigs(swayed, evidence, settings.min_bin_size, settings.min_probability, threads)
+    return replace(model, bins=names), bins
 
 
 def _unbinned(evidence: Evidence, reasons: list[str]) -> Bins:

@@ -4,6 +4,7 @@ from functools import partial
 
 from mglex_core.binning.absorption import absorb_satellites
 from mglex_core.binning.clues import Clues
+from mglex_core.binning.given import best_bins
 from mglex_core.binning.groups import rows_by_label
 from mglex_core.binning.halving import cut_into_pieces
 from mglex_core.binning.merging import merge_groups
@@ -20,13 +21,13 @@ _CYCLES = 2
 _EM_ROUNDS = 2
 
 
-def find_genomes(clues: Clues, start: list[Integers], min_size: int, threads: int) -> Membership:
-    """`start` holds groups to build on, or none."""
+def find_genomes(clues: Clues, min_size: int, threads: int) -> Membership:
     smallest = min(SMALLEST_GROUP, min_size // 2)
 
     def merged(groups: list[Integers]) -> list[Integers]:
         return [rows for rows in merge_groups(groups, clues) if clues.space.lengths[rows].sum() >= smallest]
 
+    start = best_bins(clues)
     groups = reassign_nearby(start + _pieces_of_strays(start, clues), clues, _EM_ROUNDS, threads)
     for cycle in range(_CYCLES):
         report_progress("Finding genomes, step", cycle + 1, _CYCLES + 1)
