@@ -10,12 +10,13 @@ from itertools import pairwise
 import numpy as np
 
 from mglex_core.binning.clues import Clues
-from mglex_core.binning.distinctness import are_rivals, how_assembled
+from mglex_core.binning.distinctness import are_rivals, how_assembled, lacks_operons
 from mglex_core.binning.groups import Group, describe, separation
 from mglex_core.binning.reassignment import as_members, expectation, likeliest
 from mglex_core.records.arrays import Floats, Integers
 
 _TIERS = (0, 600_000, 1_500_000, 4_000_000)  # bases: each tier is tried against all larger groups
+_WHOLE_GENOME = _TIERS[2]  # so large a group can be part only of a eukaryote
 _LARGEST_PART, _FRAGMENT = 0.45, 0.15  # of the host's size
 _LEAST_SHARE = 0.55
 # Long contigs that add up to so little are no rare genome, which would have short ones.
@@ -31,7 +32,7 @@ def absorb_satellites(parts: list[Integers], clues: Clues, threads: int) -> list
     for least, most in pairwise(_TIERS):
         hosts = [group for group in groups if group.size >= most]
         tried = [group for group in groups if least <= group.size < most]
-        if hosts and tried:
+        if tried and any(least < _WHOLE_GENOME or lacks_operons(host) for host in hosts):
             groups = [group for group in groups if group.size < least] + _absorb(tried, hosts, clues, threads)
     return [group.rows for group in groups]
 
@@ -72,6 +73,7 @@ def _is_part_of(host: Group, satellite: Group, share: float, clues: Clues) -> bo
     return bool(
         share >= (_LEAST_SHARE_OF_SCRAP if is_scrap else _LEAST_SHARE)
         and satellite.size <= _LARGEST_PART * host.size
+        and (satellite.size < _WHOLE_GENOME or lacks_operons(host))
         and by_signature < np.interp(assembled**3, [0, 1], _SIGNATURE_LIMITS)
         and (is_fragment or not are_rivals(host, satellite))
     )
