@@ -154,8 +154,9 @@ def test_bins_of_another_assembly_are_refused(refused, example, write, tmp_path)
 )
 def test_extremes(rows, tmp_path, contigs, bins, samples, blank):
     random = np.random.default_rng(0)
-    counts = random.integers(40, size=(contigs, 136), dtype=np.uint8) * (not blank)
-    depth = random.exponential(5, (contigs, samples)).astype(np.float32) * (not blank)
+    sources = np.arange(contigs) % (bins or 400)
+    counts = random.integers(40, size=(contigs, 136), dtype=np.uint8)[sources] * (not blank)
+    depth = random.exponential(5, (contigs, samples)).astype(np.float32)[sources] * (not blank)
     depth[3:4] = np.nan
     evidence = Evidence(
         names(contigs), random.integers(1, 9_000, contigs), counts, depth, names(samples, "s")
