@@ -28,13 +28,14 @@ class Space:
 
     @property
     def has_depth(self) -> bool:
-        return self.points.shape[1] > self.signature_size
+        return bool(self.points.shape[1] > self.signature_size)
 
 
 def make_space(signatures: Floats, long_range: Floats, lengths: Integers, depth: Floats | None) -> Space:
     shortness = (REFERENCE_LENGTH / lengths).astype(np.float32)[:, None]
     short, floor = _SIGNATURE_NOISE
-    parts = [(signatures, short * shortness + long_range.astype(np.float32) * np.sqrt(shortness) + floor)]
+    own_noise = short * shortness + long_range.astype(np.float32) * np.sqrt(shortness) + floor
+    parts: list[tuple[Floats, Floats]] = [(signatures, own_noise)]
     if depth is not None and (depth > 0).any():
         depth = np.nan_to_num(depth)
         total = depth.sum(axis=1, keepdims=True)

@@ -48,7 +48,8 @@ def genome_count(group: Group, weights: Floats) -> int:
     present = weights @ (group.copies > 0)
     if present < _LEAST_COMPLETE * weights.sum() or lacks_operons(group):
         return 1
-    return sum(weights @ (group.copies > extra) >= _COMMON * present for extra in range(group.copies.max()))
+    with_more = weights @ (group.copies[:, None] > np.arange(group.copies.max()))
+    return int(np.count_nonzero(with_more >= _COMMON * present))
 
 
 def _widest_axis(group: Group, clues: Clues) -> tuple[float, Floats]:
