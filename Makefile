@@ -69,7 +69,7 @@ shed: $(ENVS)/planemo/ready
 	rm -rf build/mglex build/shed
 	mkdir -p build/mglex build/shed
 	tar -cf - --exclude __pycache__ .shed.yml LICENSE mglex_core test-data tools | tar -xf - -C build/mglex
-	$(PLANEMO) shed_build build/mglex
+	$(PLANEMO) shed_build build/mglex >&2
 	tar -xzf build/mglex.tar.gz -C build/shed
 
 # version_bumped would ask the public Tool Shed.

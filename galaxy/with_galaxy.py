@@ -116,10 +116,10 @@ def main() -> int:
         state = options.state or cleanup.enter_context(
             tempfile.TemporaryDirectory(prefix="mglex-galaxy-", ignore_cleanup_errors=True)
         )
-        print("Starting Galaxy, which takes about a minute", flush=True)
+        print("Starting Galaxy, which takes about a minute", file=sys.stderr)
         folders = (Path(path).resolve() for path in (state, options.tools, options.tool_environment))
         access = start(*folders, free_port(options.port), cleanup)
-        print(f"Galaxy is up after {time.monotonic() - began:.0f} s", flush=True)
+        print(f"Galaxy is up after {time.monotonic() - began:.0f} s", file=sys.stderr)
         # Open descriptors let a `make` below share the job slots of the one above.
         return subprocess.call(options.command, env=os.environ | access, close_fds=False)
     return 130
