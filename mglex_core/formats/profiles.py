@@ -40,6 +40,9 @@ def read_default_profiles() -> list[MarkerProfile]:
 def read_profiles(path: StrPath) -> list[MarkerProfile]:
     profiles: dict[str, MarkerProfile] = {}
     for line, text in _records(path):
+        header = re.split(r"(?m)^\s*HMM\s", text, maxsplit=1)[0]
+        if not re.search(r"(?m)^ALPH[ \t]", header):  # HMMER's own parser would crash
+            raise InputError("this profile has no ALPH line", _REMEDY, path, line)
         try:
             with HMMFile(io.BytesIO(text.encode())) as file:
                 hmm = next(file)
