@@ -18,13 +18,14 @@ from mglex_core.records.arrays import Floats, Integers
 _TIERS = (0, 600_000, 1_500_000, 4_000_000)  # bases: each tier is tried against all larger groups
 _WHOLE_GENOME = _TIERS[2]  # so large a group can be part only of a eukaryote
 _LARGEST_PART, _FRAGMENT = 0.45, 0.15  # of the host's size
-_LEAST_SHARE = 0.55
+_SPARE_CONTIGS = 2  # a part is not in more pieces than the rest, give or take these
+_LEAST_SHARE = 0.5
 # Long contigs that add up to so little are no rare genome, which would have short ones.
 _SCRAP, _LEAST_SHARE_OF_SCRAP = 200_000, 0.25
 # Genomes that barely assemble all have the same low depth. So the signature has to agree with such a host,
 # and contigs that are not sure of it remain a group.
 _SIGNATURE_LIMITS = (4.5, 15.0)
-_SURE, _FEWEST_LEFT = 0.95, 10
+_SURE, _FEWEST_LEFT = 0.9, 10
 
 
 def absorb_satellites(parts: list[Integers], clues: Clues, threads: int) -> list[Integers]:
@@ -49,7 +50,9 @@ def _absorb(tried: list[Group], hosts: list[Group], clues: Clues, threads: int) 
         shares: Floats = np.bincount(chosen + 1, lengths[group.rows], len(hosts) + 1)[1:] / group.size
         best = int(shares.argmax())
         is_plain = (chosen == best) & is_sure[group.rows]
-        if not _is_part_of(hosts[best], group, shares[best], clues):
+        # What could be a bin of its own, such as a large plasmid, goes only on the word of sure contigs.
+        share = shares[best] if group.size < _SCRAP else lengths[group.rows[is_plain]].sum() / group.size
+        if not _is_part_of(hosts[best], group, share, clues):
             left.append(group)
         elif how_assembled(hosts[best]) == 0 and np.sum(~is_plain) >= _FEWEST_LEFT:
             grown[best].append(group.rows[is_plain])
@@ -73,6 +76,7 @@ def _is_part_of(host: Group, satellite: Group, share: float, clues: Clues) -> bo
     return bool(
         share >= (_LEAST_SHARE_OF_SCRAP if is_scrap else _LEAST_SHARE)
         and satellite.size <= _LARGEST_PART * host.size
+        and len(satellite.rows) <= len(host.rows) + _SPARE_CONTIGS
         and (satellite.size < _WHOLE_GENOME or lacks_operons(host))
         and by_signature < np.interp(assembled**3, [0, 1], _SIGNATURE_LIMITS)
         and (is_fragment or not are_rivals(host, satellite))

@@ -34,7 +34,7 @@ def place_contigs(
             [assign_contigs(table, posterior_probabilities(table), min_probability) for table in tables]
         )
         bins[rows], reasons[rows], chances[rows] = found.bins, found.reasons, found.probabilities
-        labels = positions(bins.tolist(), groups)
+        labels = np.where(bins == UNBINNED, -1, positions(bins.tolist(), groups))
         sizes = np.bincount(labels + 1, evidence.lengths, len(groups) + 1)[1:]
         usual_lengths = np.bincount(labels + 1, squares, len(groups) + 1)[1:] / np.maximum(sizes, 1)
         faults = np.select(

@@ -66,7 +66,9 @@ def _bin_part(
     members = find_genomes(clues, settings.min_bin_size, threads)
     if not len(members.rows):
         return empty_model(), _unbinned(evidence, [BIN_TOO_SMALL] * len(rows))
-    names = [f"{prefix}{number}" for number in range(members.bin_count)]
+    filled, numbers = np.unique(members.bins, return_inverse=True)
+    names = [UNBINNED if number == members.bin_count - 1 else f"{prefix}{number}" for number in filled]
+    members = replace(members, bins=numbers, bin_count=len(filled))
     learners = [learner for learner in clues.tolerant_learners if learner.kind != Votes.kind]
     votes = [
         learner.fit(learner.features, members) for learner in clues.learners if learner.kind == Votes.kind

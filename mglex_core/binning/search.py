@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import numpy as np
+
 from mglex_core.binning.absorption import absorb_satellites
 from mglex_core.binning.clues import Clues
 from mglex_core.binning.given import best_bins
@@ -11,6 +13,7 @@ from mglex_core.binning.merging import merge_groups
 from mglex_core.binning.reassignment import likeliest, reassign_nearby, reassign_widely, strays_of
 from mglex_core.binning.splitting import SMALLEST_GROUP, split_genomes
 from mglex_core.binning.strains import part_strains
+from mglex_core.binning.strangers import without_strangers
 from mglex_core.parallel import ordered_map
 from mglex_core.progress import report_progress
 from mglex_core.records.arrays import Integers
@@ -22,23 +25,40 @@ _EM_ROUNDS = 2
 
 
 def find_genomes(clues: Clues, min_size: int, threads: int) -> Membership:
-    smallest = min(SMALLEST_GROUP, min_size // 2)
+    """The last group is no genome: it holds the strangers that were taken out of the others, if any."""
+    lengths, smallest = clues.space.lengths, min(SMALLEST_GROUP, min_size // 2)
 
-    def merged(groups: list[Integers]) -> list[Integers]:
-        return [rows for rows in merge_groups(groups, clues) if clues.space.lengths[rows].sum() >= smallest]
+    def merged(groups: list[Integers]) -> tuple[list[Integers], Integers]:
+        """The groups that are large enough, and the strangers."""
+        groups = merge_groups(groups, clues)
+        cleaned = [without_strangers(rows, clues.space) for rows in groups]
+        strangers = np.setdiff1d(strays_of(cleaned, len(lengths)), strays_of(groups, len(lengths)))
+        return [rows for rows in cleaned if lengths[rows].sum() >= smallest], strangers
 
     start = best_bins(clues)
     groups = reassign_nearby(start + _pieces_of_strays(start, clues), clues, _EM_ROUNDS, threads)
     for cycle in range(_CYCLES):
         report_progress("Finding genomes, step", cycle + 1, _CYCLES + 1)
-        members = reassign_widely(merged(groups), clues, clues.learners, threads)
-        groups = rows_by_label(likeliest(members, len(clues.space.lengths)))
+        members = reassign_widely(merged(groups)[0], clues, clues.learners, threads)
+        groups = rows_by_label(likeliest(members, len(lengths)))
         parts = ordered_map(partial(split_genomes, clues=clues), groups, threads)
         groups = [rows for part in parts for rows in part] + _pieces_of_strays(groups, clues)
         groups = reassign_nearby(groups, clues, _EM_ROUNDS, threads)
     report_progress("Finding genomes, step", _CYCLES + 1, _CYCLES + 1)
-    groups = absorb_satellites(merged(groups), clues, threads)
-    return part_strains(reassign_widely(groups, clues, clues.tolerant_learners, threads), clues)
+    groups, strangers = merged(groups)
+    groups = absorb_satellites(groups, clues, threads)
+    members = part_strains(reassign_widely(groups, clues, clues.tolerant_learners, threads), clues)
+    return _with_group(members.select(~np.isin(members.rows, strangers)), strangers)
+
+
+def _with_group(members: Membership, rows: Integers) -> Membership:
+    bins, shares = np.full(len(rows), members.bin_count), np.ones(len(rows))
+    return Membership(
+        np.append(members.rows, rows),
+        np.append(members.bins, bins),
+        np.append(members.shares, shares),
+        members.bin_count + 1,
+    )
 
 
 def _pieces_of_strays(groups: list[Integers], clues: Clues) -> list[Integers]:
