@@ -53,7 +53,7 @@ def job_costs(tool, installed):
         "Tool": tool,
         "No cache, CPU s": round(cold.cpu, 1),
         "With caches, CPU s": round(warm.cpu, 1),
-        "Difference, s": round(cold.cpu - warm.cpu, 1),
+        "Difference, s": round(round(cold.cpu, 1) - round(warm.cpu, 1), 1),
         "No cache, peak MB": round(cold.peak_mb),
     }
 
