@@ -71,6 +71,8 @@ def _records(path: StrPath) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
+        if "\0" in line:  # HMMER's own parser would crash
+            raise InputError("the file holds binary data", _REMEDY, path, number)
         if not record:
             start = number
             if not re.match(r"HMMER3/[a-f]", line):
