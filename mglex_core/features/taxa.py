@@ -61,9 +61,8 @@ class Taxa:
         rows = positions(taxonomy.contigs, evidence.names)
         known = rows >= 0
         shape = len(evidence.names), len(numbers)
-        weights = sparse(taxonomy.weights[known], rows[known], columns[known], shape) @ self._paths(
-            list(numbers)
-        )
+        lineages = sparse(taxonomy.weights[known], rows[known], columns[known], shape)
+        weights: csr_array = lineages @ self._paths(list(numbers))
         weights.sort_indices()
         return weights
 
@@ -85,9 +84,9 @@ class Taxa:
 
 def bin_sums(features: "csr_array", members: Membership) -> "csr_array":
     """(bins, columns): the sum of the members' rows, each times its share."""
-    return (
-        sparse(members.shares, members.bins, members.rows, (members.bin_count, features.shape[0])) @ features
-    )
+    shares = sparse(members.shares, members.bins, members.rows, (members.bin_count, features.shape[0]))
+    sums: csr_array = shares @ features
+    return sums
 
 
 def sparse(
