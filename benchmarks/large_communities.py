@@ -1,46 +1,61 @@
-"""Time `mglex simulate`, and `mglex summarize` of the true bins, on 100,000 contigs and on a million."""
+"""`mglex bin` on 100,000 contigs and on a million; with one thread; and with 200 samples or long contigs."""
 
 import argparse
 
 import yaml
-from measure import MGLEX, ROOT, SCRATCH, measure, print_table
+from measure import MGLEX, ROOT, SCRATCH, measure, print_table, score
 
-GENOMES = {"tenth": 100, "million": 1000}
-
-
-def simulate(name):
-    design = yaml.safe_load((ROOT / "benchmarks" / "million.yml").read_text())
-    design["synthetic"]["count"] = GENOMES[name]
-    SCRATCH.mkdir(parents=True, exist_ok=True)
-    (SCRATCH / f"{name}.yml").write_text(yaml.safe_dump(design))
-    options = ["--community", SCRATCH / f"{name}.yml", "--seed", 1, "--output", SCRATCH / name]
-    return measure(*MGLEX, "simulate", *options)
+# Changes to million.yml.
+DESIGNS = {
+    "tenth": {"count": 100},
+    "million": {"count": 1000},
+    "200-samples": {"count": 100, "samples": 200, "depth": 0.5},
+    "long-reads": {
+        "count": 100,
+        "samples": 2,
+        "depth": 30,
+        "assembly": "long-read",
+        "contig_length": 2_000_000,
+    },
+}
 
 
 def large_community(name):
-    """The contigs, depth table and truth of `tenth` or `million`, made on first use."""
-    if not (SCRATCH / name / "truth.tsv").exists():
-        simulate(name)
-    return SCRATCH / name / "contigs.fasta", SCRATCH / name / "coverage.tsv", SCRATCH / name / "truth.tsv"
+    """The contigs, depth table and truth of one of the designs, made on first use."""
+    folder = SCRATCH / name
+    if not (folder / "truth.tsv").exists():
+        design = yaml.safe_load((ROOT / "benchmarks" / "million.yml").read_text()) | DESIGNS[name]
+        design["synthetic"]["count"] = design.pop("count")
+        SCRATCH.mkdir(parents=True, exist_ok=True)
+        (SCRATCH / f"{name}.yml").write_text(yaml.safe_dump(design))
+        measure(*MGLEX, "simulate", "--community", SCRATCH / f"{name}.yml", "--seed", 1, "--output", folder)
+    return folder / "contigs.fasta", folder / "coverage.tsv", folder / "truth.tsv"
 
 
-def summarize(name):
+def binned(name, threads):
     contigs, coverage, truth = large_community(name)
-    options = ["--contigs", contigs, "--coverage", coverage, "--bins", truth]
-    return measure(*MGLEX, "summarize", *options, "--output", SCRATCH / f"{name}-summary")
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", nargs="+", choices=GENOMES, default=list(GENOMES))
-    rows = []
-    for name in parser.parse_args().sizes:
-        for tool in (simulate, summarize):
-            cost = tool(name)
-            figures = {"wall s": cost.wall, "CPU s": cost.cpu, "peak MB": round(cost.peak_mb)}
-            rows.append({"community": name, "tool": tool.__name__} | figures)
-    print_table(rows)
+    output = SCRATCH / f"{name}-bins"
+    cost = measure(
+        *MGLEX, "bin", "--contigs", contigs, "--coverage", coverage, "--threads", threads, "--output", output
+    )
+    figures, count = score(truth, output / "contig2bin.tsv"), truth.read_bytes().count(b"\n") - 1
+    return {
+        "community": name,
+        "contigs": f"{count:,}",
+        "threads": threads,
+        "wall s": round(cost.wall, 1),
+        "CPU s": round(cost.cpu, 1),
+        "peak MB": round(cost.peak_mb),
+        "near-complete": f"{figures['near_complete']} of {figures['genomes']}",
+        "right": figures["right"],
+        "wrong": figures["wrong"],
+    }
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=list(DESIGNS))
+    names = parser.parse_args().designs
+    print_table(
+        [binned(name, threads) for name in names for threads in ((1, 2) if name == "tenth" else (2,))]
+    )

@@ -1,6 +1,6 @@
 """Do read pairs that link contigs help `bin`? On a community that MEGAHIT assembles from simulated reads.
 
-Needs art_illumina, megahit, minimap2 and samtools. Making the community takes about a quarter of an hour.
+Needs art_illumina, megahit, minimap2 and samtools. Making the community takes about twenty minutes.
 """
 
 import gzip
@@ -8,6 +8,7 @@ import random
 import shutil
 import subprocess
 from collections import Counter, defaultdict
+from itertools import product
 
 from measure import DATA, MGLEX, SCRATCH, print_table, score
 
@@ -70,9 +71,8 @@ def make_community():
         shutil.rmtree(FOLDER, ignore_errors=True)
         FOLDER.mkdir(parents=True)
         simulate_reads()
-        run(
-            "megahit", "-1", reads[0], "-2", reads[1], "--min-contig-len", 1000, "-t", 1, "-o", contigs.parent
-        )
+        options = ["--k-list", "21,29,39", "--min-contig-len", 1000, "-t", 1]
+        run("megahit", "-1", reads[0], "-2", reads[1], *options, "-o", contigs.parent)
         run("minimap2", "-ax", "sr", "-t", 1, "-o", FOLDER / "reads.sam", contigs, *reads)
         run("samtools", "view", "-1", "-o", FOLDER / "reads.bam", FOLDER / "reads.sam")
         for path in (*reads, FOLDER / "reads.sam"):
@@ -85,9 +85,12 @@ def main():
     contigs, depth, links = make_community(), FOLDER / "depth.tsv", FOLDER / "links.tsv"
     run(*MGLEX, "coverage", "--alignments", FOLDER / "reads.bam", "--links", links, "--output", depth)
     rows = []
-    for label, options in (("without", []), ("with", ["--links", links])):
-        run(*MGLEX, "bin", "--contigs", contigs, "--coverage", depth, *options, "--output", FOLDER / label)
-        rows.append({"links": label} | score(FOLDER / "truth.tsv", FOLDER / label / "contig2bin.tsv"))
+    for markers, with_links in product([True, False], [False, True]):
+        options = ["--coverage", depth, *["--no-markers"] * (not markers), *["--links", links] * with_links]
+        run(*MGLEX, "bin", "--contigs", contigs, *options, "--output", FOLDER / "bins")
+        figures = score(FOLDER / "truth.tsv", FOLDER / "bins" / "contig2bin.tsv")
+        case = {"markers": "yes" if markers else "no", "links": "yes" if with_links else "no"}
+        rows.append(case | {key: figures[key] for key in ("bins", "near_complete", "right", "wrong")})
     print_table(rows)
 
 

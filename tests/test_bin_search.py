@@ -12,10 +12,13 @@ from mglex_core.binning.clues import Clues, gather_clues
 from mglex_core.binning.genes import index_genes
 from mglex_core.binning.groups import describe, separation
 from mglex_core.binning.halving import cut_into_pieces
+from mglex_core.binning.links import links_learner
 from mglex_core.binning.recovery import Assembly, Settings, recover_genomes
 from mglex_core.binning.space import Space
 from mglex_core.records.arrays import positions
+from mglex_core.records.links import sum_links
 from mglex_core.records.markers import Markers
+from mglex_core.records.membership import Membership
 
 SET_SIZE = 40
 
@@ -41,9 +44,9 @@ def no_binnings(community):
     return np.zeros((len(community.labels), 0), np.int64)
 
 
-def recover(community, markers=None, given=None):
+def recover(community, markers=None, given=None, links=None):
     given = no_binnings(community) if given is None else given[:, None]
-    assembly = Assembly(community.evidence, markers, None, given, np.zeros(len(given), np.int64))
+    assembly = Assembly(community.evidence, markers, links, given, np.zeros(len(given), np.int64))
     model, bins = recover_genomes(assembly, Settings(), 1)
     return positions(bins.bins, model.named_bins), bins
 
@@ -138,7 +141,7 @@ def test_a_plasmid_without_markers_keeps_a_bin_of_its_own():
 
 def test_a_part_of_a_genome_is_absorbed_and_a_stranger_is_not():
     community = drawn(genomes=3, each=400)
-    clues = gather_clues(community.evidence, None, no_binnings(community))
+    clues = gather_clues(community.evidence, None, None, no_binnings(community))
     first, second, third = (np.flatnonzero(community.labels == genome) for genome in range(3))
     groups = absorb_satellites([first[:50], first[50:], second, third[:50]], clues, 1)
     assert sorted(map(list, groups)) == sorted(map(list, [first, second, third[:50]]))
@@ -176,3 +179,23 @@ def test_closed_genomes_take_in_few_of_the_short_contigs_of_others():
     labels, _ = recover(joined(closed, parts))
     assert sorted(labels[:4]) == [0, 1, 2, 3]
     assert np.sum(labels[4:] >= 0) <= 2
+
+
+def test_links_count_for_the_groups_of_linked_contigs_unless_they_are_single_reads():
+    pairs = np.array([[0, 1, 5], [0, 2, 2], [0, 3, 1], [3, 4, 9], [1, 5, 9]])
+    learner = links_learner(sum_links(list("abcdez"), *pairs.T), list("edcba"))
+    members = Membership.from_labels(np.array([-1, 1, 0, 0, 1]), 2)
+    odds = learner.fit(learner.features, members).score(learner.features).log_likelihood / np.log(30)
+    assert odds == pytest.approx(np.array([[0, 1], [0, 0], [0, 1], [0, 1], [2, 0]]))
+
+
+def test_links_join_an_island_to_its_genome():
+    community = drawn(genomes=4, samples=1, apart=0.15)
+    community = subset(community, (community.labels > 0) | (np.arange(len(community.labels)) < 200))
+    island, host = (np.flatnonzero(community.labels == genome) for genome in (0, 1))
+    first, second = np.tile(island, 2), host[: 2 * len(island)]
+    links = sum_links(community.evidence.names, first, second, np.full(len(first), 5))
+    community.evidence.depth[island] = community.evidence.depth[host[: len(island)]]
+    apart, linked = recover(community)[0], recover(community, links=links)[0]
+    assert np.mean(apart[island] == np.median(apart[host])) < 0.1
+    assert np.mean(linked[island] == np.median(linked[host])) > 0.8

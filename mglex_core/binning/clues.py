@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mglex_core.binning.genes import Genes, index_genes
+from mglex_core.binning.links import links_learner
 from mglex_core.binning.space import Space, make_space
 from mglex_core.binning.votes import votes_learner
 from mglex_core.features.signature import fit_projection
@@ -14,6 +15,7 @@ from mglex_core.model.calibrated.outliers import WithOutliers
 from mglex_core.model.submodel import SUBMODELS, Features, Submodel
 from mglex_core.records.arrays import Integers
 from mglex_core.records.evidence import Evidence
+from mglex_core.records.links import Links
 from mglex_core.records.markers import Markers
 from mglex_core.records.membership import Membership
 
@@ -33,7 +35,7 @@ class Clues:
         return [_tolerant(part) if SUBMODELS.get(part.kind) == "coverage" else part for part in self.learners]
 
 
-def gather_clues(evidence: Evidence, markers: Markers | None, given: Integers) -> Clues:
+def gather_clues(evidence: Evidence, markers: Markers | None, links: Links | None, given: Integers) -> Clues:
     """Every contig of the evidence has k-mers. `given` is (contigs, binnings): its bin in each, or -1."""
     assert evidence.counts is not None
     order = np.arange(len(evidence.names))
@@ -41,6 +43,8 @@ def gather_clues(evidence: Evidence, markers: Markers | None, given: Integers) -
     learners = make_learners(evidence, order, projection=projection)
     signatures = next(part.features for part in learners if part.kind == CompositionModel.kind)[:, 1:]
     space = make_space(signatures, projection.long_range_variance, evidence.lengths, evidence.depth)
+    if links is not None:
+        learners.append(links_learner(links, evidence.names))
     if given.size:
         learners.append(votes_learner(evidence, given))
     return Clues(learners, space, index_genes(markers, evidence.names), given)

@@ -12,6 +12,7 @@ from mglex_core.model.aggregate import block_rows, combine_scores, softmax
 from mglex_core.model.calibrated.learners import Learner
 from mglex_core.model.calibrated.training import USUAL_UNBINNED_PRIOR
 from mglex_core.model.prior import fit_prior
+from mglex_core.model.submodel import Features
 from mglex_core.parallel import ordered_map, slices
 from mglex_core.records.arrays import Integers
 from mglex_core.records.membership import Membership
@@ -69,7 +70,7 @@ def expectation(
 
     def work(block: Integers) -> Membership:
         scores = [
-            part.score(learner.features[block].astype(np.float32))
+            part.score(_single(learner.features[block]))
             for part, learner in zip(submodels, learners, strict=True)
         ]
         chances = softmax(combine_scores(scores, weights, prior, USUAL_UNBINNED_PRIOR, lengths[block]))
@@ -116,6 +117,11 @@ def _gathered(groups: list[Integers]) -> tuple[Integers, Membership]:
     """The groups' rows one after another, and the membership of the places in that list."""
     labels = np.repeat(np.arange(len(groups)), np.array([len(rows) for rows in groups], np.int64))
     return np.concatenate([np.zeros(0, np.int64), *groups]), Membership.from_labels(labels, len(groups))
+
+
+def _single(features: Features) -> Features:
+    """Single precision is quicker, and enough for the search."""
+    return features.astype(np.float32) if features.dtype.kind == "f" else features
 
 
 def _joined(parts: list[Membership]) -> Membership:

@@ -13,6 +13,7 @@ from mglex_core.model.aggregate import Model, empty_model
 from mglex_core.model.calibrated.learners import make_learners, name_order
 from mglex_core.model.calibrated.training import train_calibrated
 from mglex_core.model.posterior import DEFAULT_MIN_PROBABILITY
+from mglex_core.model.submodel import SUBMODELS
 from mglex_core.records.arrays import Integers, positions
 from mglex_core.records.bins import UNBINNED, Bins, join_bins
 from mglex_core.records.evidence import Evidence
@@ -62,14 +63,14 @@ def _bin_part(
     assembly: Assembly, rows: Integers, prefix: str, settings: Settings, threads: int
 ) -> tuple[Model, Bins]:
     evidence = assembly.evidence.take(rows)
-    clues = gather_clues(evidence, assembly.markers, assembly.given[rows])
+    clues = gather_clues(evidence, assembly.markers, assembly.links, assembly.given[rows])
     members = find_genomes(clues, settings.min_bin_size, threads)
     if not len(members.rows):
         return empty_model(), _unbinned(evidence, [BIN_TOO_SMALL] * len(rows))
     filled, numbers = np.unique(members.bins, return_inverse=True)
     names = [UNBINNED if number == members.bin_count - 1 else f"{prefix}{number}" for number in filled]
     members = replace(members, bins=numbers, bin_count=len(filled))
-    learners = [learner for learner in clues.tolerant_learners if learner.kind != Votes.kind]
+    learners = [learner for learner in clues.tolerant_learners if learner.kind in SUBMODELS]
     votes = [
         learner.fit(learner.features, members) for learner in clues.learners if learner.kind == Votes.kind
     ]
