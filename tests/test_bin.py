@@ -31,6 +31,16 @@ def contigs(example):
 
 
 @pytest.fixture(scope="module")
+def genomes(example, contigs, rows):
+    """Each one's contigs, end to end."""
+    truth = bins_of(rows(example / "truth.tsv"))
+    return {
+        genome: "".join(contigs[name] for name in contigs if truth[name] == genome)
+        for genome in sorted({*truth.values()})
+    }
+
+
+@pytest.fixture(scope="module")
 def evidence(example):
     return ["--contigs", example / "contigs.fasta", "--coverage", example / "coverage.tsv"]
 
@@ -146,12 +156,43 @@ def test_a_few_contigs(count, contigs, binned, write):
     assert all(reasons)
 
 
-def test_a_genome_in_one_contig_is_a_bin(example, contigs, binned, rows, write):
-    truth, genomes = bins_of(rows(example / "truth.tsv")), Counter()
-    for name, bases in contigs.items():
-        genomes[truth[name]] = genomes.get(truth[name], "") + bases
+def test_a_genome_in_one_contig_is_a_bin(genomes, binned, write):
     found = bins_of(binned("--contigs", write("genomes", fasta(genomes))))
     assert sorted(found[f"genome_{number}"] for number in (1, 2, 3)) == ["bin_1", "bin_2", "bin_3"]
+
+
+@pytest.mark.parametrize("pieces", [4, 10, 20])
+def test_genomes_in_a_few_long_contigs(pieces, genomes, binned, write):
+    cut = {
+        f"{name}.{piece}": bases[piece * len(bases) // pieces : (piece + 1) * len(bases) // pieces]
+        for name, bases in genomes.items()
+        for piece in range(pieces)
+        if name.startswith("genome")
+    }
+    pairs = {
+        (row["bin"], row["contig"].split(".")[0]) for row in binned("--contigs", write("cut", fasta(cut)))
+    }
+    assert sorted(name for name, _ in pairs) == ["bin_1", "bin_2", "bin_3"]
+
+
+def test_scraps_of_three_genomes_do_not_make_one_bin(genomes, mglex, write, tmp_path):
+    cut = {
+        f"{name}.{at}": bases[at : at + 3000]
+        for name, bases in genomes.items()
+        for at in range(0, 90_000, 3000)
+        if name.startswith("genome")
+    }
+    notes = mglex("bin", "--contigs", write("cut", fasta(cut)), "--no-markers", "--output", tmp_path / "out")
+    assert "no bin was found: the commonest reason is bin_too_small; see --min-bin-size" in notes
+
+
+def test_bin_replaces_all_that_refine_wrote(example, evidence, binned, refused, tmp_path):
+    binned(*evidence, "--bins", example / "bins-joined.tsv", tool="refine")
+    assert "also an input" in refused(
+        "refine", *evidence, "--bins", tmp_path / "out/bins", "--output", tmp_path / "out"
+    )
+    binned(*evidence)
+    assert not (tmp_path / "out" / "changes.tsv").exists()
 
 
 def test_joined_assemblies_are_kept_apart(contigs, binned, refused, write, tmp_path):
@@ -168,6 +209,7 @@ def test_joined_assemblies_are_kept_apart(contigs, binned, refused, write, tmp_p
     ("options", "cause"),
     [
         (["--alignments", "a.bam"], "takes the place of --coverage"),
+        (["--coverage", "more.tsv"], "give --coverage once"),
         (["--names", "a"], "--names needs --alignments"),
         (["--markers", "m.tsv", "--no-markers"], "not both"),
         (["--min-probability", 2], "--min-probability"),

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
+from operator import call
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,8 @@ from mglex_core.api._evidence import for_training, load_evidence, load_markers, 
 from mglex_core.api._extract import write_bins
 from mglex_core.api._markers import find_markers
 from mglex_core.api._summarize import write_summary
-from mglex_core.binning.recovery import Assembly, Settings, recover_genomes
+from mglex_core.binning.placement import BIN_TOO_SMALL
+from mglex_core.binning.recovery import TOO_SHORT, Assembly, Settings, recover_genomes
 from mglex_core.errors import InputError, StrPath, UsageError, check_range
 from mglex_core.features.samples import ContigList
 from mglex_core.formats.bins import write_assignments
@@ -22,6 +25,8 @@ from mglex_core.formats.model import write_model
 from mglex_core.formats.outputs import Outputs
 from mglex_core.formats.run_record import write_run_record
 from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_SAMPLES, check_limit
+from mglex_core.model.posterior import AMBIGUOUS
+from mglex_core.parallel import ordered_map
 from mglex_core.progress import log
 from mglex_core.records.arrays import Integers, positions
 from mglex_core.records.bins import UNBINNED, Bins
@@ -92,13 +97,28 @@ def write_binning(
     )
     write_model(folder / "model.json", model)
     write_assignments(folder / "assignments.tsv", bins)
-    write_bins(folder, request.contigs, bins, threads)
-    write_summary(folder, evidence, bins, assembly.markers, model)
+    writers = [
+        partial(write_bins, folder, request.contigs, bins, threads),
+        partial(write_summary, folder, evidence, bins, assembly.markers, model),
+    ]
+    list(ordered_map(call, writers, threads))
+    if not model.named_bins:
+        _explain_no_bins(bins)
     options |= asdict(request)
     del options["settings"]
     sections = {"options": options | asdict(request.settings), "samples": model.samples}
     write_run_record(folder / "run.yml", tool, sections | {"counts": _counts(bins, evidence.lengths)})
     return bins
+
+
+def _explain_no_bins(bins: Bins) -> None:
+    options = {TOO_SHORT: "--min-length", BIN_TOO_SMALL: "--min-bin-size", AMBIGUOUS: "--min-probability"}
+    cause = "the assembly has no contigs"
+    for reason, _ in Counter(bins.reasons).most_common(1):
+        cause = f"the commonest reason is {reason}" + (
+            f"; see {options[reason]}" if reason in options else ""
+        )
+    log.warning(f"no bin was found: {cause}")
 
 
 def _with_assembler_depth(evidence: Evidence, contigs: StrPath) -> Evidence:
@@ -130,6 +150,7 @@ def _parts(names: list[str], request: Request) -> Integers:
     prefixes = [name.partition(request.split_by)[0] for name in names]
     samples = sorted(set(prefixes))
     check_limit(len(samples), MAX_SAMPLES, "samples in the contigs' names", request.contigs)
+    log.info(f"samples in the contigs' names: {len(samples):,}, such as {next(iter(samples), '')!r}")
     return positions(prefixes, samples)
 
 

@@ -47,7 +47,7 @@ def write_bins(
     count = len(set(bin_of.values()))
     check_limit(count, MAX_BINS, "bins")
     write_bin_folder(folder, _with_progress(contigs) if bin_of else [], bin_of, sample_id)
-    log.info(f"wrote {len(bin_of):,} contigs in {count:,} bins")
+    log.info(f"bins written: {count:,}, with {len(bin_of):,} contigs")
 
 
 def _with_progress(contigs: StrPath) -> Iterator[Sequences]:

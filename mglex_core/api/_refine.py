@@ -13,6 +13,7 @@ from mglex_core.formats.bins import BinSource, bin_paths, check_assembly, read_b
 from mglex_core.formats.tables import write_table
 from mglex_core.limits import MAX_BINS, check_limit
 from mglex_core.parallel import DEFAULT_THREADS
+from mglex_core.progress import log
 from mglex_core.records.arrays import positions
 from mglex_core.records.bins import UNBINNED
 from mglex_core.records.evidence import Evidence
@@ -46,7 +47,8 @@ def refine(
     )
     if not (sources := separate_binnings(bins)):
         raise UsageError("--bins needs at least one binning")
-    with tool_run("refine", [*request.inputs, *bin_paths(bins)], threads) as outputs:
+    # As `bin`, so that either replaces all of the other's files in a folder.
+    with tool_run("bin", [*request.inputs, *bin_paths(bins)], threads) as outputs:
         folder = outputs.folder(output)
         assembly = load_assembly(request, outputs, threads)
         before = [_bin_of_each_contig(source, assembly.evidence) for source in sources]
@@ -60,6 +62,8 @@ def refine(
 
 def _bin_of_each_contig(source: BinSource, evidence: Evidence) -> list[str]:
     binning = read_bins(source, evidence.names).hard()
+    if not set(binning.bins) - {UNBINNED}:
+        log.warning(f"{bin_paths(source)[0]} has no bins")
     check_limit(len(set(binning.bins)), MAX_BINS, "bins", bin_paths(source)[0])
     names = np.full(len(evidence.names), UNBINNED, object)
     names[check_assembly(binning, evidence.names, evidence.lengths, source)] = binning.bins

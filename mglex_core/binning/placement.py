@@ -14,6 +14,7 @@ from mglex_core.records.evidence import Evidence
 BIN_TOO_SMALL, BIN_IN_CRUMBS = "bin_too_small", "bin_in_crumbs"
 # Bases. Where most contigs are longer, a group of such short ones is a mixture of the rarest genomes.
 _CRUMB = 1450
+_MARGIN = 0.02  # of probability; far more than single precision is off
 
 
 def place_contigs(
@@ -26,9 +27,14 @@ def place_contigs(
     squares = evidence.lengths.astype(float) ** 2
     crumb = min(_CRUMB, 0.5 * squares.sum() / evidence.lengths.sum())
 
+    is_rough = True
     while len(rows):
         tables = classify_contigs(
-            model, evidence if len(rows) == count else evidence.take(rows), threads, with_p_values=False
+            model,
+            evidence if len(rows) == count else evidence.take(rows),
+            threads,
+            with_p_values=False,
+            rough=is_rough,
         )
         found = join_bins(
             [assign_contigs(table, posterior_probabilities(table), min_probability) for table in tables]
@@ -41,12 +47,14 @@ def place_contigs(
             [sizes < max(min_size, 1), usual_lengths < crumb], [BIN_TOO_SMALL, BIN_IN_CRUMBS], ""
         )
         names = np.where(faults != "", UNBINNED, model.bins).tolist()
-        if names == model.bins:
+        if names == model.bins and not is_rough:
             break
-        model = replace(model, bins=names)
+        model, is_rough = replace(model, bins=names), False
         unnamed = np.append(faults, "")[labels]
         causes = np.select([causes != "", reasons == AMBIGUOUS], [causes, reasons], unnamed)
-        # Taking names away cannot change the lot of a contig that is more likely in its bin than not.
-        rows = np.flatnonzero((unnamed != "") | (labels < 0) | (chances <= 0.5))
+        # Neither precision nor taking names away can change the lot of a contig that is clearly in its bin.
+        rows = np.flatnonzero(
+            (unnamed != "") | (labels < 0) | (chances < max(0.5, min_probability) + _MARGIN)
+        )
     reasons = np.where((causes != "") & (bins == UNBINNED), causes, reasons)
     return model.bins, Bins(evidence.names, bins.tolist(), chances, evidence.lengths, reasons.tolist())

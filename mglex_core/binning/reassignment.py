@@ -11,6 +11,7 @@ from mglex_core.binning.halving import cut_into_pieces
 from mglex_core.model.aggregate import block_rows, combine_scores, softmax
 from mglex_core.model.calibrated.learners import Learner
 from mglex_core.model.calibrated.training import USUAL_UNBINNED_PRIOR
+from mglex_core.model.folds import sample_each_bin
 from mglex_core.model.prior import fit_prior
 from mglex_core.model.submodel import Features
 from mglex_core.parallel import ordered_map, slices
@@ -19,6 +20,7 @@ from mglex_core.records.membership import Membership
 
 _NEARBY, _WIDELY = 64, 200  # the most groups that compete
 _LEAST_SHARE = 0.1
+_MOST_FITTED, _FITTED_OF_A_GROUP = 250_000, 200  # past the first, a sample of each group is fitted
 
 
 def reassign_nearby(groups: list[Integers], clues: Clues, rounds: int, threads: int) -> list[Integers]:
@@ -65,7 +67,8 @@ def expectation(
     asked = np.arange(len(lengths)) if asked is None else asked
     if not len(members.rows) or not len(asked):
         return members.select(slice(0))
-    submodels = list(ordered_map(lambda learner: learner.fit(learner.features, members), learners, threads))
+    fitted = members if len(members.rows) <= _MOST_FITTED else sample_each_bin(members, _FITTED_OF_A_GROUP)
+    submodels = list(ordered_map(lambda learner: learner.fit(learner.features, fitted), learners, threads))
     weights, prior = np.array([learner.usual_weight for learner in learners]), fit_prior(lengths, members)
 
     def work(block: Integers) -> Membership:

@@ -7,18 +7,17 @@ from mglex_core.binning.distinctness import distinctness
 from mglex_core.binning.groups import LONG_ENOUGH, describe
 from mglex_core.records.arrays import Flags, Floats, Integers
 
-SMALLEST_GROUP = 100_000  # bases
 _COMPONENTS, _CONTIGS_PER_COMPONENT = 6, 8
 _ROUNDS = 10
 _CUTS = 2
 
 
-def split_genomes(rows: Integers, clues: Clues) -> list[Integers]:
+def split_genomes(rows: Integers, clues: Clues, smallest: int) -> list[Integers]:
     """Halve for as long as the halves are different genomes."""
     genomes, waiting = [], [rows]
     while waiting:
         rows = waiting.pop()
-        sides = _clearest_cuts(rows, clues)
+        sides = _clearest_cuts(rows, clues, smallest)
         values = [
             distinctness(describe(rows[side], clues), describe(rows[~side], clues), clues) for side in sides
         ]
@@ -30,10 +29,10 @@ def split_genomes(rows: Integers, clues: Clues) -> list[Integers]:
     return genomes
 
 
-def _clearest_cuts(rows: Integers, clues: Clues) -> list[Flags]:
+def _clearest_cuts(rows: Integers, clues: Clues, smallest: int) -> list[Flags]:
     """Those that a mixture of two Gaussians finds among the group's first principal components."""
     lengths = clues.space.lengths[rows]
-    if len(rows) < 2 or lengths.sum() < 2 * SMALLEST_GROUP:
+    if len(rows) < 2 or lengths.sum() < 2 * smallest:
         return []
     errors, weights = _standardised(clues.space.points[rows], clues.space.noise[rows], lengths)
     widths, axes = np.linalg.eigh((errors.T * weights) @ errors)
@@ -48,7 +47,7 @@ def _clearest_cuts(rows: Integers, clues: Clues) -> list[Flags]:
     sides, clarity = _fit_mixtures(scores, weights, np.column_stack(starts))
 
     sizes = lengths @ sides
-    usable = np.flatnonzero(np.minimum(sizes, lengths.sum() - sizes) >= SMALLEST_GROUP)
+    usable = np.flatnonzero(np.minimum(sizes, lengths.sum() - sizes) >= min(smallest, lengths.sum() / 5))
     cuts: list[Flags] = []
     for start in usable[np.argsort(-clarity[usable], kind="stable")]:
         if len(cuts) < _CUTS and all(0.03 < weights @ (sides[:, start] == cut) < 0.97 for cut in cuts):

@@ -46,6 +46,8 @@ class _Store(Action):
 
     def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: Any = None) -> None:
         earlier = getattr(namespace, self.dest)
+        if self.dest == "coverage" and earlier is not None:  # the first would be dropped unseen
+            raise UsageError("give --coverage once: join tables with `mglex coverage --tables`")
         setattr(namespace, self.dest, earlier + values if isinstance(earlier, list) else values)
 
 

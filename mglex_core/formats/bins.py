@@ -122,7 +122,11 @@ def _fasta_files(folder: Path) -> list[Path]:
     members = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     files = [path for path in members if path.is_file() and _is_fasta(path)]
     if members and not files:
-        raise InputError("the folder holds no FASTA files", "name the folder of the bins themselves", folder)
+        raise InputError(
+            "the folder holds no FASTA files",
+            "name the folder of the bins themselves, such as its bins/",
+            folder,
+        )
     if skipped := sorted(path.name for path in {*members} - {*files}):
         log.info(f"{folder}: passed over {len(skipped)} entries that are not FASTA, such as {skipped[0]}")
     return files
