@@ -1,6 +1,5 @@
 """The search for genomes: cut the contigs too finely, then merge, split and reassign until groups settle."""
 
-
 import numpy as np
 
 from mglex_core.binning.absorption import absorb_satellites
@@ -32,24 +31,24 @@ def find_genomes(clues: Clues, min_size: int, threads: int) -> Membership:
         is_mixed = len(without_strangers(rows, clues.space)) < len(rows)
         return split_genomes(rows, clues, smallest) if is_mixed else [rows]
 
-    def merged(groups: list[Integers]) -> tuple[list[Integers], Integers]:
+    def merged(groups: list[Integers], least: int) -> tuple[list[Integers], Integers]:
         """The groups that are large enough, and the strangers."""
         groups = [part for rows in merge_groups(groups, clues) for part in split_if_mixed(rows)]
         cleaned = [without_strangers(rows, clues.space) for rows in groups]
         strangers = np.setdiff1d(strays_of(cleaned, len(lengths)), strays_of(groups, len(lengths)))
-        return [rows for rows in cleaned if lengths[rows].sum() >= smallest], strangers
+        return [rows for rows in cleaned if lengths[rows].sum() >= least], strangers
 
     start = best_bins(clues)
     groups = reassign_nearby(start + _pieces_of_strays(start, clues), clues, _EM_ROUNDS, threads)
     for cycle in range(_CYCLES):
         report_progress("Finding genomes, step", cycle + 1, _CYCLES + 1)
-        members = reassign_widely(merged(groups)[0], clues, clues.learners, threads)
+        members = reassign_widely(merged(groups, smallest)[0], clues, clues.learners, threads)
         groups = rows_by_label(likeliest(members, len(lengths)))
         parts = [split_genomes(rows, clues, smallest) for rows in groups]  # too fine-grained for threads
         groups = [rows for part in parts for rows in part] + _pieces_of_strays(groups, clues)
         groups = reassign_nearby(groups, clues, _EM_ROUNDS, threads)
     report_progress("Finding genomes, step", _CYCLES + 1, _CYCLES + 1)
-    groups, strangers = merged(groups)
+    groups, strangers = merged(groups, smallest // 2)  # absorption judges these, and the rest guard the bins
     groups = absorb_satellites(groups, clues, threads)
     members = part_strains(reassign_widely(groups, clues, clues.tolerant_learners, threads), clues)
     return _with_group(members.select(~np.isin(members.rows, strangers)), strangers)

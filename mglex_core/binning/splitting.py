@@ -4,12 +4,13 @@ import numpy as np
 
 from mglex_core.binning.clues import Clues
 from mglex_core.binning.distinctness import distinctness
-from mglex_core.binning.groups import LONG_ENOUGH, describe
+from mglex_core.binning.groups import LONG_ENOUGH, Group, describe
 from mglex_core.records.arrays import Flags, Floats, Integers
 
 _COMPONENTS, _CONTIGS_PER_COMPONENT = 6, 8
 _ROUNDS = 10
 _CUTS = 2
+_PLAINLY = 1.7
 
 
 def split_genomes(rows: Integers, clues: Clues, smallest: int) -> list[Integers]:
@@ -19,7 +20,8 @@ def split_genomes(rows: Integers, clues: Clues, smallest: int) -> list[Integers]
         rows = waiting.pop()
         sides = _clearest_cuts(rows, clues, smallest)
         values = [
-            distinctness(describe(rows[side], clues), describe(rows[~side], clues), clues) for side in sides
+            _worth(describe(rows[side], clues), describe(rows[~side], clues), clues, smallest)
+            for side in sides
         ]
         if max(values, default=0) > 1:
             side = sides[int(np.argmax(values))]
@@ -27,6 +29,11 @@ def split_genomes(rows: Integers, clues: Clues, smallest: int) -> list[Integers]
         else:
             genomes.append(rows)
     return genomes
+
+
+def _worth(first: Group, second: Group, clues: Clues, smallest: int) -> float:
+    """Over 1 for a cut to make. A part too small for a group must be plainly of another genome."""
+    return distinctness(first, second, clues) / (1 if min(first.size, second.size) >= smallest else _PLAINLY)
 
 
 def _clearest_cuts(rows: Integers, clues: Clues, smallest: int) -> list[Flags]:
@@ -47,7 +54,7 @@ def _clearest_cuts(rows: Integers, clues: Clues, smallest: int) -> list[Flags]:
     sides, clarity = _fit_mixtures(scores, weights, np.column_stack(starts))
 
     sizes = lengths @ sides
-    usable = np.flatnonzero(np.minimum(sizes, lengths.sum() - sizes) >= min(smallest, lengths.sum() / 5))
+    usable = np.flatnonzero(np.minimum(sizes, lengths.sum() - sizes) >= min(smallest, lengths.sum() / 4))
     cuts: list[Flags] = []
     for start in usable[np.argsort(-clarity[usable], kind="stable")]:
         if len(cuts) < _CUTS and all(0.03 < weights @ (sides[:, start] == cut) < 0.97 for cut in cuts):
