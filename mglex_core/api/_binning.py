@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
-from operator import call
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +24,6 @@ from mglex_core.formats.outputs import Outputs
 from mglex_core.formats.run_record import write_run_record
 from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_SAMPLES, check_limit
 from mglex_core.model.posterior import AMBIGUOUS
-from mglex_core.parallel import ordered_map
 from mglex_core.progress import log
 from mglex_core.records.arrays import Integers, positions
 from mglex_core.records.bins import UNBINNED, Bins
@@ -97,11 +94,8 @@ def write_binning(
     )
     write_model(folder / "model.json", model)
     write_assignments(folder / "assignments.tsv", bins)
-    writers = [
-        partial(write_bins, folder, request.contigs, bins, threads),
-        partial(write_summary, folder, evidence, bins, assembly.markers, model),
-    ]
-    list(ordered_map(call, writers, threads))
+    write_bins(folder, request.contigs, bins, threads)
+    write_summary(folder, evidence, bins, assembly.markers, model)
     if not model.named_bins:
         _explain_no_bins(bins)
     options |= asdict(request)
