@@ -22,6 +22,7 @@ _MOST_CONTIGS = 100_000
 _FAR = 20.0
 _MOST_FROM_COVERAGE = 1.0  # in log likelihood, between any two bins
 _LEAST_SHARE = 1e-4  # a contig with less in both bins of a pair is left out of its sums
+_MOST_BINS = 32  # so is one with both outside its likeliest bins, or time would be cubic in the bins
 
 
 def bin_distances(model: Model, evidence: Evidence, threads: int = 1) -> Floats:
@@ -88,7 +89,10 @@ def _block_sums(model: Model, features: list[Features | None], block: slice) -> 
     values -= np.log(np.exp(values.clip(min=-60)).sum(axis=1, keepdims=True))
     values = values[:, [name != UNBINNED for name in (*model.bins, UNBINNED)]]
 
-    bins, rows = np.nonzero(np.log(_LEAST_SHARE) <= values.T)
+    least = np.log(_LEAST_SHARE)
+    if values.shape[1] > _MOST_BINS:
+        least = np.maximum(least, np.partition(values, -_MOST_BINS, axis=1)[:, -_MOST_BINS])
+    bins, rows = np.nonzero(least <= values.T)
     present, places = np.unique(bins, return_inverse=True)
     sums = np.zeros((2, len(present), values.shape[1]))
     for part in slices(len(rows), block_rows(values.shape[1])):
