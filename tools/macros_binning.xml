@@ -119,7 +119,7 @@
     </xml>
 
     <token name="@BINNING_HELP@"><![CDATA[
-- *Bins*: a collection with one FASTA file a bin, the largest first. CheckM2, dRep, GTDB-Tk and CoverM take it as it is.
+- *Bins*: a collection with one FASTA file a bin, numbered by size. CheckM2, dRep, GTDB-Tk and CoverM take it as it is.
 - *Contig to bin*: two columns and no header, for DAS Tool and Binette.
 - *Assignments*: every contig, with its ``bin``, the ``probability`` of that bin, and the ``reason`` if it is unbinned.
 
