@@ -16,6 +16,9 @@ DESIGNS = {
         "depth": 30,
         "assembly": "long-read",
         "contig_length": 2_000_000,
+        "abundance_spread": 0.3,
+        "sample_spread": 0.3,
+        "absent": 0,
     },
 }
 
