@@ -25,33 +25,39 @@ _EM_ROUNDS = 2
 def find_genomes(clues: Clues, min_size: int, threads: int) -> Membership:
     """The last group is no genome: it holds the strangers that were taken out of the others, if any."""
     lengths, smallest = clues.space.lengths, min(_SMALLEST_GROUP, min_size // 2)
-
-    def split_if_mixed(rows: Integers) -> list[Integers]:
-        """So that a second genome is not taken for strangers."""
-        is_mixed = len(without_strangers(rows, clues.space)) < len(rows)
-        return split_genomes(rows, clues, smallest) if is_mixed else [rows]
-
-    def merged(groups: list[Integers], least: int) -> tuple[list[Integers], Integers]:
-        """The groups that are large enough, and the strangers."""
-        groups = [part for rows in merge_groups(groups, clues) for part in split_if_mixed(rows)]
-        cleaned = [without_strangers(rows, clues.space) for rows in groups]
-        strangers = np.setdiff1d(strays_of(cleaned, len(lengths)), strays_of(groups, len(lengths)))
-        return [rows for rows in cleaned if lengths[rows].sum() >= least], strangers
-
     start = best_bins(clues)
     groups = reassign_nearby(start + _pieces_of_strays(start, clues), clues, _EM_ROUNDS, threads)
     for cycle in range(_CYCLES):
         report_progress("Finding genomes, step", cycle + 1, _CYCLES + 1)
-        members = reassign_widely(merged(groups, smallest)[0], clues, clues.learners, threads)
+        groups, _ = _cleaned(merge_groups(groups, clues), clues, smallest)
+        groups = [rows for rows in groups if lengths[rows].sum() >= smallest]
+        members = reassign_widely(groups, clues, clues.learners, threads)
         groups = rows_by_label(likeliest(members, len(lengths)))
         parts = [split_genomes(rows, clues, smallest) for rows in groups]  # too fine-grained for threads
         groups = [rows for part in parts for rows in part] + _pieces_of_strays(groups, clues)
         groups = reassign_nearby(groups, clues, _EM_ROUNDS, threads)
     report_progress("Finding genomes, step", _CYCLES + 1, _CYCLES + 1)
-    groups, strangers = merged(groups, smallest // 2)  # absorption judges these, and the rest guard the bins
+    groups, strangers = _cleaned(merge_groups(groups, clues), clues, smallest)
+    # Smaller groups stay this time: absorption judges them, and those that it leaves guard the bins.
+    groups = [rows for rows in groups if lengths[rows].sum() >= smallest // 2]
     groups = absorb_satellites(groups, clues, threads)
     members = part_strains(reassign_widely(groups, clues, clues.tolerant_learners, threads), clues)
     return _with_group(members.select(~np.isin(members.rows, strangers)), strangers)
+
+
+def _cleaned(groups: list[Integers], clues: Clues, smallest: int) -> tuple[list[Integers], Integers]:
+    """The groups without their strangers, and the strangers."""
+    cleaned, is_stranger = [], np.zeros(len(clues.space.lengths), bool)
+    for rows in groups:
+        if len(without_strangers(rows, clues.space)) == len(rows):
+            cleaned.append(rows)
+            continue
+        is_stranger[rows] = True
+        # Split first, so that a second genome is not taken for strangers.
+        for part in split_genomes(rows, clues, smallest):
+            cleaned.append(without_strangers(part, clues.space))
+            is_stranger[cleaned[-1]] = False
+    return cleaned, np.flatnonzero(is_stranger)
 
 
 def _with_group(members: Membership, rows: Integers) -> Membership:

@@ -33,7 +33,7 @@ def score_rows(
     with_misfit: bool = True,
     rough: bool = False,
 ) -> list[Score | None]:
-    # Double precision: in single, the last digit written would depend on a contig's place in its block.
+    # Double precision unless `rough`: in single, the last digit depends on a contig's place in its block.
     kind = np.float32 if rough else np.float64
     return [
         None if values is None else part.score(values[rows].astype(kind), with_misfit=with_misfit)
@@ -52,7 +52,7 @@ def classify_contigs(
 ) -> Iterator[Likelihoods]:
     """The table in parts, of which there is at least one. Each contig's rows run from best to worst.
 
-    A `rough` table is made twice as fast, in single precision.
+    A `rough` table is made in single precision, which is quicker.
     """
     count = len(evidence.names)
     work = partial(
