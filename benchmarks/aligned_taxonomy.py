@@ -13,7 +13,7 @@ import numpy as np
 from Bio.Seq import translate
 from measure import DATA, MGLEX, SCRATCH, community
 
-from mglex_core.formats.fasta import read_fasta
+from mglex_core.io.fasta import read_fasta
 
 SHORTEST_PROTEIN = 120
 AMINO_ACIDS = np.frombuffer(

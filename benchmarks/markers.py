@@ -11,13 +11,13 @@ import pyhmmer
 import pyrodigal
 from measure import DATA, MGLEX, SCRATCH, community, measure, print_table
 
-from mglex_core.binning.quality import bin_quality
-from mglex_core.formats.bins import read_bins
-from mglex_core.formats.fasta import read_fasta
-from mglex_core.formats.markers import read_markers
-from mglex_core.formats.profiles import read_default_profiles
-from mglex_core.records.arrays import positions
-from mglex_core.records.bins import UNBINNED
+from mglex_core.arrays import positions
+from mglex_core.io.fasta import read_fasta
+from mglex_core.metagenome.bins import UNBINNED
+from mglex_core.metagenome.formats.bins import read_bins
+from mglex_core.metagenome.formats.markers import read_markers
+from mglex_core.metagenome.formats.profiles import read_default_profiles
+from mglex_core.metagenome.markers.quality import bin_quality
 
 FOLDER = SCRATCH / "markers"
 PARTS = ["tuning", "held-out"]  # each a fourteenth of `1-sample`; the search's settings never saw the second

@@ -15,7 +15,7 @@ from aligned_taxonomy import genome_lineages
 from measure import SCRATCH, community, print_table
 
 from mglex_core import api
-from mglex_core.evaluation.probabilities import calibrate
+from mglex_core.metagenome.evaluation.probabilities import calibrate
 
 FOLDER = SCRATCH / "model-accuracy"
 LONG = 2500

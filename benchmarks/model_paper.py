@@ -13,17 +13,18 @@ from model_accuracy import inputs
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from mglex_core.api._evidence import for_training, load_evidence
-from mglex_core.evaluation.probabilities import mean_pairwise_coclustering, mean_squared_error
-from mglex_core.model.calibrated.learners import make_learners, name_order
-from mglex_core.model.calibrated.training import train_calibrated
-from mglex_core.model.classification import classify_contigs
-from mglex_core.model.paper.training import train_paper
-from mglex_core.model.posterior import posterior_probabilities
-from mglex_core.model.similarity import bin_distances
-from mglex_core.records.arrays import positions
-from mglex_core.records.membership import Membership
-from mglex_core.records.taxonomy import Taxonomy
+from mglex_core.arrays import positions
+from mglex_core.metagenome.evaluation.probabilities import mean_pairwise_coclustering, mean_squared_error
+from mglex_core.metagenome.evidence.join import for_training
+from mglex_core.metagenome.evidence.taxonomy import Taxonomy
+from mglex_core.metagenome.model.calibrated.learners import make_learners, name_order
+from mglex_core.metagenome.model.calibrated.training import train_calibrated
+from mglex_core.metagenome.model.classification import classify_contigs
+from mglex_core.metagenome.model.membership import Membership
+from mglex_core.metagenome.model.paper.training import train_paper
+from mglex_core.metagenome.model.posterior import posterior_probabilities
+from mglex_core.metagenome.model.similarity import bin_distances
+from mglex_core.metagenome.steps.evidence import load_evidence
 
 KINDS = {"AbAb": "absolute", "ReAb": "relative", "NuCo": "composition", "TaAn": "taxonomy"}
 ALL, WITHOUT_TAXONOMY = "AbAb ReAb NuCo TaAn", "AbAb ReAb NuCo"

@@ -16,11 +16,11 @@ from measure import DATA, print_table
 from scipy import special, stats
 
 from mglex_core import api
-from mglex_core.reads.bipolar import FalseDiscoveries, Rules, examine
-from mglex_core.reads.gap_test import gap_p_values, graded_concentration
-from mglex_core.reads.mixture import ALPHA, PRIOR, cluster_reads
-from mglex_core.records.reads import RegionReads
-from mglex_core.records.segments import segments_from_keys
+from mglex_core.methylation.bipolar.gap_test import gap_p_values, graded_concentration
+from mglex_core.methylation.bipolar.segments import segments_from_keys
+from mglex_core.methylation.bipolar.testing import FalseDiscoveries, Rules, examine
+from mglex_core.methylation.clustering.mixture import ALPHA, PRIOR, cluster_reads
+from mglex_core.methylation.clustering.reads import RegionReads
 
 METHYLATION = DATA / "methylation"
 rng = np.random.default_rng(2015)

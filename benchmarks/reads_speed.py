@@ -12,7 +12,7 @@ from bismark_bam import bismark_bam
 from measure import MGLEX, ROOT, SCRATCH, measure, print_table
 from reads_accuracy import MIXTURES, NULLS, simulate
 
-from mglex_core.formats.segments import pattern_columns
+from mglex_core.methylation.formats.segments import pattern_columns
 
 EXAMPLE = ROOT / "test-data"
 FOLDER = SCRATCH / "read-clustering"

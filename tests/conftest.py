@@ -8,7 +8,7 @@ from hypothesis import settings
 from made_alignments import LENGTHS, sam_text
 
 from mglex_core.cli.main import main
-from mglex_core.formats.coverage import read_coverage
+from mglex_core.metagenome.formats.coverage import read_coverage
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -14,30 +14,25 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pysam
-import test_bins
-import test_coverage_tables
-import test_taxonomy
 from made_alignments import as_bgzf
+from metagenome.evidence import test_taxonomy
+from metagenome.formats import test_bins, test_coverage_tables
 
 from mglex_core import api
-from mglex_core.formats import (
-    bed,
-    bgzf,
+from mglex_core.io import bed, text, vcf
+from mglex_core.io.bam import bgzf
+from mglex_core.metagenome.formats import (
     bins,
-    calls,
     community,
     composition,
     likelihood,
     links,
     markers,
-    matrix,
     model,
     profiles,
-    segments,
     taxdump,
-    text,
-    vcf,
 )
+from mglex_core.methylation.formats import calls, matrix, segments
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "test-data"
 INPUT, OUTPUT = Path("current"), Path("output")

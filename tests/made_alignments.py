@@ -4,7 +4,7 @@ import gzip
 import random
 import struct
 
-from mglex_core.formats import bgzf
+from mglex_core.io.bam import bgzf
 
 FILTERS_OFF = ("--min-identity", 0, "--trim-ends", 0)
 LENGTHS = {"a": 1000, "b": 2000, "007": 400}

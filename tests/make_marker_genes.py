@@ -9,8 +9,8 @@ import numpy as np
 from Bio.Data.CodonTable import standard_dna_table
 from Bio.Seq import reverse_complement
 
-from mglex_core.features.translation import AMINO_ACIDS
-from mglex_core.formats.profiles import read_default_profiles
+from mglex_core.metagenome.formats.profiles import read_default_profiles
+from mglex_core.metagenome.markers.translation import AMINO_ACIDS
 
 CODONS = {
     acid: sorted(codon for codon, meaning in standard_dna_table.forward_table.items() if meaning == acid)

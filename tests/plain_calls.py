@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import pysam
 
-from mglex_core.formats.fragments import MATE_REACH
-from mglex_core.records.calls import CallOptions
+from mglex_core.methylation.calling.calls import CallOptions
+from mglex_core.methylation.calling.fragments import MATE_REACH
 
 LEFT_OUT = pysam.FUNMAP | pysam.FSECONDARY | pysam.FSUPPLEMENTARY | pysam.FQCFAIL
 

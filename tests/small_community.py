@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from mglex_core.features.composition import kmer_names
-from mglex_core.formats.taxonomy import write_taxonomy
-from mglex_core.model.calibrated.learners import make_learners, name_order
-from mglex_core.model.calibrated.training import train_calibrated
-from mglex_core.model.paper.training import train_paper
-from mglex_core.model.submodel import SUBMODELS
-from mglex_core.records.evidence import Evidence
-from mglex_core.records.membership import Membership
-from mglex_core.records.taxonomy import Taxonomy
+from mglex_core.metagenome.evidence.composition import kmer_names
+from mglex_core.metagenome.evidence.joined import Evidence
+from mglex_core.metagenome.evidence.taxonomy import Taxonomy
+from mglex_core.metagenome.formats.taxonomy import write_taxonomy
+from mglex_core.metagenome.model.calibrated.learners import make_learners, name_order
+from mglex_core.metagenome.model.calibrated.training import train_calibrated
+from mglex_core.metagenome.model.membership import Membership
+from mglex_core.metagenome.model.paper.training import train_paper
+from mglex_core.metagenome.model.submodel import SUBMODELS
 
 KMER, READ_LENGTH = 3, 100
 

@@ -1,9 +1,9 @@
 from collections.abc import Sequence
 
-from mglex_core.api._binning import Request, load_assembly, write_binning
 from mglex_core.api._run import tool_run
-from mglex_core.binning.recovery import Settings
 from mglex_core.errors import StrPath
+from mglex_core.metagenome.binning.recovery import Settings
+from mglex_core.metagenome.steps.binning import Request, load_assembly, write_binning
 from mglex_core.parallel import DEFAULT_THREADS
 
 

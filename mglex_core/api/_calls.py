@@ -4,11 +4,11 @@ from typing import Any
 
 from mglex_core.api._run import tool_run
 from mglex_core.errors import StrPath, UsageError
-from mglex_core.formats.bed import read_bed
-from mglex_core.formats.call_sources import read_fragments
-from mglex_core.formats.calls import write_calls
+from mglex_core.io.bed import read_bed
+from mglex_core.methylation.calling.calls import CallOptions
+from mglex_core.methylation.calling.sources import read_fragments
+from mglex_core.methylation.formats.calls import write_calls
 from mglex_core.parallel import DEFAULT_THREADS
-from mglex_core.records.calls import CallOptions
 
 
 def calls(

@@ -1,9 +1,9 @@
-from mglex_core.api._evidence import load_for_model
 from mglex_core.api._run import tool_run
 from mglex_core.errors import StrPath
-from mglex_core.formats.likelihood import write_likelihoods
-from mglex_core.formats.model import read_model
-from mglex_core.model.classification import classify_contigs
+from mglex_core.metagenome.formats.likelihood import write_likelihoods
+from mglex_core.metagenome.formats.model import read_model
+from mglex_core.metagenome.model.classification import classify_contigs
+from mglex_core.metagenome.steps.evidence import load_for_model
 from mglex_core.parallel import DEFAULT_THREADS
 
 

@@ -1,12 +1,12 @@
 import numpy as np
 
-from mglex_core.api._evidence import load_for_model
 from mglex_core.api._run import tool_run
 from mglex_core.errors import StrPath
-from mglex_core.formats.model import read_model
-from mglex_core.formats.similarity import write_newick, write_similarities
 from mglex_core.limits import MAX_COMPARED_BINS, check_limit
-from mglex_core.model.similarity import average_linkage, bin_distances
+from mglex_core.metagenome.formats.model import read_model
+from mglex_core.metagenome.formats.similarity import write_newick, write_similarities
+from mglex_core.metagenome.model.similarity import average_linkage, bin_distances
+from mglex_core.metagenome.steps.evidence import load_for_model
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.progress import log
 
@@ -50,7 +50,7 @@ def compare(
             if tree_target is not None:
                 write_newick(tree_target, joined)
             if picture_target is not None:
-                from mglex_core.report.tree import write_tree_picture
+                from mglex_core.metagenome.report.tree import write_tree_picture
 
                 write_tree_picture(picture_target, joined)
     log.info(f"compared {len(names):,} bins")

@@ -6,16 +6,17 @@ import numpy as np
 
 from mglex_core.api._run import tool_run
 from mglex_core.errors import InputError, StrPath, UsageError, check_range
-from mglex_core.formats.bed import read_bed
-from mglex_core.formats.calls import read_calls
-from mglex_core.formats.clusters import write_clusters
-from mglex_core.formats.matrix import read_matrix, read_priors
+from mglex_core.io.bed import read_bed
+from mglex_core.io.regions import Regions
+from mglex_core.methylation.calling.calls import Calls
+from mglex_core.methylation.clustering.mixture import ALPHA, MAX_CLUSTERS, PRIOR, cluster_reads
+from mglex_core.methylation.clustering.reads import PRIOR_RANGE, Clustering, RegionReads, SitePriors
+from mglex_core.methylation.clustering.regions import reads_in_regions, reads_in_stretches, region_names
+from mglex_core.methylation.formats.calls import read_calls
+from mglex_core.methylation.formats.clusters import write_clusters
+from mglex_core.methylation.formats.matrix import read_matrix, read_priors
 from mglex_core.parallel import DEFAULT_THREADS, ordered_map
 from mglex_core.progress import log, report_progress
-from mglex_core.reads.mixture import ALPHA, MAX_CLUSTERS, PRIOR, cluster_reads
-from mglex_core.reads.regions import reads_in_regions, reads_in_stretches, region_names
-from mglex_core.records.calls import Calls, Regions
-from mglex_core.records.reads import PRIOR_RANGE, Clustering, RegionReads, SitePriors
 
 MAX_PICTURES = 1000
 
@@ -46,7 +47,7 @@ def dpm(
         raise UsageError("--regions needs --calls; a matrix is one region")
 
     with tool_run("dpm", [calls, regions, matrix, priors], threads) as outputs:
-        from mglex_core.report.clusters import Gallery, write_cluster_report
+        from mglex_core.methylation.report.clusters import Gallery, write_cluster_report
 
         folder = outputs.folder(output)
         site_priors = {} if priors is None else read_priors(priors)

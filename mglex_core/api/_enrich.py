@@ -4,14 +4,14 @@ from difflib import get_close_matches
 import numpy as np
 
 from mglex_core.api._run import tool_run
+from mglex_core.arrays import Integers, positions
 from mglex_core.errors import InputError, StrPath, UsageError, check_range
-from mglex_core.formats.fasta import read_fasta, write_fasta
-from mglex_core.formats.likelihood import read_likelihoods, write_p_values
+from mglex_core.io.fasta import read_fasta, write_fasta
+from mglex_core.metagenome.bins import UNBINNED
+from mglex_core.metagenome.formats.likelihood import read_likelihoods, write_p_values
+from mglex_core.metagenome.model.likelihoods import LOWEST_P_VALUE, Likelihoods
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.progress import log
-from mglex_core.records.arrays import Integers, positions
-from mglex_core.records.bins import UNBINNED
-from mglex_core.records.likelihoods import LOWEST_P_VALUE, Likelihoods
 
 _SAME_ASSEMBLY = "give the assembly that was classified"
 

@@ -5,16 +5,22 @@ from pathlib import Path
 import numpy as np
 
 from mglex_core.api._run import tool_run
+from mglex_core.arrays import Integers, positions
 from mglex_core.errors import InputError, StrPath, UsageError, check_choice
-from mglex_core.evaluation.scoring import MATCH_CHOICES, Comparison, Row, shares_by_beta, to_shares
-from mglex_core.formats.bins import BinSource, bin_paths, check_assembly, holds_likelihoods, read_bins
-from mglex_core.formats.fasta import read_lengths
-from mglex_core.formats.likelihood import read_likelihoods
-from mglex_core.formats.scores import write_scores
+from mglex_core.io.fasta import read_lengths
+from mglex_core.metagenome.bins import UNBINNED, Bins
+from mglex_core.metagenome.evaluation.scoring import MATCH_CHOICES, Comparison, Row, shares_by_beta, to_shares
+from mglex_core.metagenome.formats.bins import (
+    BinSource,
+    bin_paths,
+    check_assembly,
+    holds_likelihoods,
+    read_bins,
+)
+from mglex_core.metagenome.formats.likelihood import read_likelihoods
+from mglex_core.metagenome.formats.scores import write_scores
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.progress import log, report_progress
-from mglex_core.records.arrays import Integers, positions
-from mglex_core.records.bins import UNBINNED, Bins
 
 
 def evaluate(

@@ -1,10 +1,14 @@
 from mglex_core.api._run import tool_run
 from mglex_core.errors import InputError, StrPath, check_range
-from mglex_core.formats.bins import write_assignments
-from mglex_core.formats.likelihood import read_likelihoods, write_posterior
-from mglex_core.model.posterior import DEFAULT_MIN_PROBABILITY, assign_contigs, posterior_probabilities
+from mglex_core.metagenome.formats.bins import write_assignments
+from mglex_core.metagenome.formats.likelihood import read_likelihoods, write_posterior
+from mglex_core.metagenome.model.likelihoods import LOWEST_BETA, Likelihoods
+from mglex_core.metagenome.model.posterior import (
+    DEFAULT_MIN_PROBABILITY,
+    assign_contigs,
+    posterior_probabilities,
+)
 from mglex_core.parallel import DEFAULT_THREADS
-from mglex_core.records.likelihoods import LOWEST_BETA, Likelihoods
 
 MAX_BETA = 1e6
 

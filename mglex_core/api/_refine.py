@@ -4,19 +4,20 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from mglex_core.api._binning import Request, load_assembly, write_binning
 from mglex_core.api._run import tool_run
-from mglex_core.binning.changes import describe_changes
-from mglex_core.binning.recovery import Settings
+from mglex_core.arrays import positions
 from mglex_core.errors import StrPath, UsageError
-from mglex_core.formats.bins import BinSource, bin_paths, check_assembly, read_bins, separate_binnings
-from mglex_core.formats.tables import write_table
-from mglex_core.limits import MAX_BINS, check_limit
+from mglex_core.io.tables import write_table
+from mglex_core.metagenome.binning.changes import describe_changes
+from mglex_core.metagenome.binning.recovery import Settings
+from mglex_core.metagenome.bins import UNBINNED
+from mglex_core.metagenome.formats.bins import (
+    BinSource,
+    bin_paths,
+    separate_binnings,
+)
+from mglex_core.metagenome.steps.binning import Request, bin_of_each_contig, load_assembly, write_binning
 from mglex_core.parallel import DEFAULT_THREADS
-from mglex_core.progress import log
-from mglex_core.records.arrays import positions
-from mglex_core.records.bins import UNBINNED
-from mglex_core.records.evidence import Evidence
 
 
 def refine(
@@ -51,20 +52,10 @@ def refine(
     with tool_run("bin", [*request.inputs, *bin_paths(bins)], threads) as outputs:
         folder = outputs.folder(output)
         assembly = load_assembly(request, outputs, threads)
-        before = [_bin_of_each_contig(source, assembly.evidence) for source in sources]
+        before = [bin_of_each_contig(source, assembly.evidence) for source in sources]
         given = np.column_stack([positions(names, sorted(set(names) - {UNBINNED})) for names in before])
         after = write_binning(
             folder, "refine", request, replace(assembly, given=given), threads, bins=bin_paths(bins)
         )
         changes = (describe_changes(number, names, after) for number, names in enumerate(before, 1))
         write_table(folder / "changes.tsv", pl.concat(changes))
-
-
-def _bin_of_each_contig(source: BinSource, evidence: Evidence) -> list[str]:
-    binning = read_bins(source, evidence.names).hard()
-    if not set(binning.bins) - {UNBINNED}:
-        log.warning(f"{bin_paths(source)[0]} has no bins")
-    check_limit(len(set(binning.bins)), MAX_BINS, "bins", bin_paths(source)[0])
-    names = np.full(len(evidence.names), UNBINNED, object)
-    names[check_assembly(binning, evidence.names, evidence.lengths, source)] = binning.bins
-    return list(names)

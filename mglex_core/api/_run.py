@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from threadpoolctl import threadpool_limits
 
 from mglex_core.errors import StrPath, check_range
-from mglex_core.formats.outputs import Outputs, staged_outputs
+from mglex_core.io.outputs import Outputs, staged_outputs
 
 MAX_THREADS = 1024
 

@@ -9,22 +9,22 @@ import numpy as np
 import polars as pl
 
 from mglex_core.api._run import tool_run
+from mglex_core.arrays import Integers
 from mglex_core.errors import InputError, StrPath, check_range
-from mglex_core.evaluation.simulation.genomes import Genome
-from mglex_core.evaluation.simulation.metagenome import Member, Metagenome
-from mglex_core.formats.community import read_community
-from mglex_core.formats.coverage import write_coverage
-from mglex_core.formats.fasta import read_fasta
-from mglex_core.formats.pairs import write_pairs
-from mglex_core.formats.tables import write_table
-from mglex_core.formats.text import open_output
+from mglex_core.io.fasta import read_fasta
+from mglex_core.io.tables import write_table
+from mglex_core.io.text import open_output
 from mglex_core.limits import MAX_CONTIGS, check_limit
+from mglex_core.metagenome.bins import UNBINNED
+from mglex_core.metagenome.evidence.coverage import Coverage
+from mglex_core.metagenome.formats.community import read_community
+from mglex_core.metagenome.formats.coverage import write_coverage
+from mglex_core.metagenome.formats.pairs import write_pairs
+from mglex_core.metagenome.simulation.community import Community, SyntheticGroup
+from mglex_core.metagenome.simulation.genomes import Genome
+from mglex_core.metagenome.simulation.metagenome import Member, Metagenome
 from mglex_core.parallel import DEFAULT_THREADS, ordered_map
 from mglex_core.progress import log, report_progress
-from mglex_core.records.arrays import Integers
-from mglex_core.records.bins import UNBINNED
-from mglex_core.records.community import Community, SyntheticGroup
-from mglex_core.records.coverage import Coverage
 
 _BASES_SHUFFLED_TOGETHER = 200_000_000
 _PLAIN_BASES = bytes(

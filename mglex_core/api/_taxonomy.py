@@ -1,6 +1,6 @@
 from mglex_core.api._run import tool_run
 from mglex_core.errors import StrPath
-from mglex_core.formats.taxonomy import read_taxonomy, write_taxonomy
+from mglex_core.metagenome.formats.taxonomy import read_taxonomy, write_taxonomy
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.progress import log
 

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
 from mglex_core.cli.tools.calls import add_call_options
-from mglex_core.records.segments import MAX_WINDOW, METHODS, MIN_WINDOW
+from mglex_core.methylation.bipolar.segments import MAX_WINDOW, METHODS, MIN_WINDOW
 
 DESCRIPTION = """Find loci whose reads form a mostly unmethylated and a mostly methylated group.
 Each window of consecutive CpGs is tested, and the false discovery rate is controlled over all of them."""

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from mglex_core.records.calls import HYDROXYMETHYL_CHOICES
+from mglex_core.methylation.calling.calls import HYDROXYMETHYL_CHOICES
 
 DESCRIPTION = """List the CpG methylation calls of each sequenced fragment, or its alleles at known variants.
 Mates are joined and the two strands are pooled. The alignments may be in any order."""

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from mglex_core.evaluation.scoring import MATCH_CHOICES
+from mglex_core.metagenome.evaluation.scoring import MATCH_CHOICES
 
 DESCRIPTION = """Score binnings against the true genomes: purity, completeness, adjusted Rand index and
 recovered genomes as in AMBER, the MSE and MPC of the MGLEX paper, and calibration.

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 
 from mglex_core.cli.options import add_evidence_options
-from mglex_core.model.aggregate import METHODS
-from mglex_core.model.submodel import SUBMODELS
+from mglex_core.metagenome.model.aggregate import METHODS
+from mglex_core.metagenome.model.submodel import SUBMODELS
 
 DESCRIPTION = """Fit a model to known bins. A few contigs of each are enough. Give the whole
 assembly as evidence: the contigs without a bin show how much of it is in none of them."""

@@ -1,1 +1,0 @@
-"""Bins from scratch, refinement and bin quality."""

@@ -1,0 +1,1 @@
+"""What both jobs read and write with."""

@@ -1,0 +1,1 @@
+"""Alignments in BAM, CRAM and SAM files."""

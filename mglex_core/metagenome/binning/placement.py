@@ -1,0 +1,60 @@
+"""The last step of binning: `train`, `classify` and `posterior` on the groups that the search found."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mglex_core.arrays import positions
+from mglex_core.metagenome.bins import UNBINNED, Bins, join_bins
+from mglex_core.metagenome.evidence.joined import Evidence
+from mglex_core.metagenome.model.aggregate import Model
+from mglex_core.metagenome.model.classification import classify_contigs
+from mglex_core.metagenome.model.posterior import AMBIGUOUS, assign_contigs, posterior_probabilities
+
+BIN_TOO_SMALL, BIN_IN_CRUMBS = "bin_too_small", "bin_in_crumbs"
+# Bases. Where most contigs are longer, a group of such short ones is a mixture of the rarest genomes.
+_CRUMB = 1450
+_MARGIN = 0.02  # of probability; far more than single precision is off
+
+
+def place_contigs(
+    model: Model, evidence: Evidence, min_size: int, min_probability: float, threads: int
+) -> tuple[list[str], Bins]:
+    """The groups' names, and the bins. A group that makes no bin loses its name, not its contigs."""
+    count, groups = len(evidence.names), model.bins
+    bins, reasons, chances = np.full(count, UNBINNED, object), np.full(count, "", object), np.zeros(count)
+    rows, causes = np.arange(count), reasons.copy()
+    squares = evidence.lengths.astype(float) ** 2
+    crumb = min(_CRUMB, 0.5 * squares.sum() / evidence.lengths.sum())
+
+    is_rough = True
+    while len(rows):
+        tables = classify_contigs(
+            model,
+            evidence if len(rows) == count else evidence.take(rows),
+            threads,
+            with_p_values=False,
+            rough=is_rough,
+        )
+        found = join_bins(
+            [assign_contigs(table, posterior_probabilities(table), min_probability) for table in tables]
+        )
+        bins[rows], reasons[rows], chances[rows] = found.bins, found.reasons, found.probabilities
+        labels = np.where(bins == UNBINNED, -1, positions(bins.tolist(), groups))
+        sizes = np.bincount(labels + 1, evidence.lengths, len(groups) + 1)[1:]
+        usual_lengths = np.bincount(labels + 1, squares, len(groups) + 1)[1:] / np.maximum(sizes, 1)
+        faults = np.select(
+            [sizes < max(min_size, 1), usual_lengths < crumb], [BIN_TOO_SMALL, BIN_IN_CRUMBS], ""
+        )
+        names = np.where(faults != "", UNBINNED, model.bins).tolist()
+        if names == model.bins and not is_rough:
+            break
+        model, is_rough = replace(model, bins=names), False
+        unnamed = np.append(faults, "")[labels]
+        causes = np.select([causes != "", reasons == AMBIGUOUS], [causes, reasons], unnamed)
+        # Neither precision nor taking names away can change the lot of a contig that is clearly in its bin.
+        rows = np.flatnonzero(
+            (unnamed != "") | (labels < 0) | (chances < max(0.5, min_probability) + _MARGIN)
+        )
+    reasons = np.where((causes != "") & (bins == UNBINNED), causes, reasons)
+    return model.bins, Bins(evidence.names, bins.tolist(), chances, evidence.lengths, reasons.tolist())

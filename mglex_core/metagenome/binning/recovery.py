@@ -1,0 +1,107 @@
+"""From the evidence on an assembly to its bins, with every contig accounted for."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mglex_core.arrays import Integers, positions
+from mglex_core.metagenome.binning.clues import gather_clues
+from mglex_core.metagenome.binning.groups import rows_by_label
+from mglex_core.metagenome.binning.placement import BIN_TOO_SMALL, place_contigs
+from mglex_core.metagenome.binning.search import find_genomes
+from mglex_core.metagenome.binning.votes import Votes
+from mglex_core.metagenome.bins import UNBINNED, Bins, join_bins
+from mglex_core.metagenome.evidence.joined import Evidence
+from mglex_core.metagenome.evidence.links import Links
+from mglex_core.metagenome.markers.genes import Markers
+from mglex_core.metagenome.model.aggregate import Model, empty_model
+from mglex_core.metagenome.model.calibrated.learners import make_learners, name_order
+from mglex_core.metagenome.model.calibrated.training import train_calibrated
+from mglex_core.metagenome.model.membership import Membership
+from mglex_core.metagenome.model.posterior import DEFAULT_MIN_PROBABILITY
+from mglex_core.metagenome.model.submodel import SUBMODELS
+
+TOO_SHORT, NO_KMERS = "too_short", "no_kmers"
+
+
+@dataclass(frozen=True)
+class Settings:
+    min_length: int = 1000
+    min_bin_size: int = 200_000
+    min_probability: float = DEFAULT_MIN_PROBABILITY
+
+
+@dataclass(frozen=True)
+class Assembly:
+    evidence: Evidence
+    markers: Markers | None
+    links: Links | None
+    given: Integers  # (contigs, binnings): each contig's bin in the binnings to build on, or -1
+    parts: Integers  # of each contig, from 0; no bin spans two parts
+
+
+def recover_genomes(assembly: Assembly, settings: Settings, threads: int) -> tuple[Model, Bins]:
+    """The bins list the contigs in the evidence's order, and are numbered by size."""
+    evidence = assembly.evidence
+    assert evidence.counts is not None
+    reasons = np.select(
+        [evidence.lengths < settings.min_length, ~evidence.counts.any(axis=1)], [TOO_SHORT, NO_KMERS], ""
+    )
+    order = name_order(evidence.names)
+    usable, left_out = order[reasons[order] == ""], np.flatnonzero(reasons != "")
+    parts = [usable[places] for places in rows_by_label(assembly.parts[usable])]
+    found = [_bin_part(assembly, rows, f"{number}_", settings, threads) for number, rows in enumerate(parts)]
+    unusable = _unbinned(evidence.take(left_out), reasons[left_out].tolist())
+    bins = join_bins([*(bins for _, bins in found), unusable]).take(
+        np.argsort(np.concatenate([*parts, left_out]))
+    )
+    model = found[0][0] if len(found) == 1 else _model_of(evidence.take(usable), bins.take(usable))
+    return _numbered_by_size(model, bins, evidence.lengths)
+
+
+def _bin_part(
+    assembly: Assembly, rows: Integers, prefix: str, settings: Settings, threads: int
+) -> tuple[Model, Bins]:
+    evidence = assembly.evidence.take(rows)
+    clues = gather_clues(evidence, assembly.markers, assembly.links, assembly.given[rows])
+    members = find_genomes(clues, settings.min_bin_size, threads)
+    if not len(members.rows):
+        return empty_model(), _unbinned(evidence, [BIN_TOO_SMALL] * len(rows))
+    filled, numbers = np.unique(members.bins, return_inverse=True)
+    names = [UNBINNED if number == members.bin_count - 1 else f"{prefix}{number}" for number in filled]
+    members = replace(members, bins=numbers, bin_count=len(filled))
+    learners = [learner for learner in clues.tolerant_learners if learner.kind in SUBMODELS]
+    votes = [
+        learner.fit(learner.features, members) for learner in clues.learners if learner.kind == Votes.kind
+    ]
+    model = train_calibrated(evidence, learners, members, names, labels_are_known=False)
+    del clues, learners
+    swayed = replace(
+        model, submodels=model.submodels + votes, weights=np.append(model.weights, [1] * len(votes))
+    )
+    names, bins = place_contigs(swayed, evidence, settings.min_bin_size, settings.min_probability, threads)
+    return replace(model, bins=names), bins
+
+
+def _unbinned(evidence: Evidence, reasons: list[str]) -> Bins:
+    count = len(evidence.names)
+    return Bins(evidence.names, [UNBINNED] * count, np.zeros(count), evidence.lengths, reasons)
+
+
+def _model_of(evidence: Evidence, bins: Bins) -> Model:
+    names = sorted(set(bins.bins) - {UNBINNED})
+    if not names:
+        return empty_model()
+    members = Membership.from_labels(positions(bins.bins, names), len(names))
+    learners = make_learners(evidence, np.arange(len(evidence.names)))
+    return train_calibrated(evidence, learners, members, names, labels_are_known=False)
+
+
+def _numbered_by_size(model: Model, bins: Bins, lengths: Integers) -> tuple[Model, Bins]:
+    old = model.named_bins
+    sizes = np.bincount(positions(bins.bins, old) + 1, lengths, len(old) + 1)[1:]
+    new = {old[place]: f"bin_{rank}" for rank, place in enumerate(np.argsort(-sizes, kind="stable"), 1)}
+    new[UNBINNED] = UNBINNED
+    return replace(model, bins=[new[name] for name in model.bins]), replace(
+        bins, bins=[new[name] for name in bins.bins]
+    )

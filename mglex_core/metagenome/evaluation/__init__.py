@@ -1,0 +1,1 @@
+"""How well a binning recovers known genomes."""

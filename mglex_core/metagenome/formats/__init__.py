@@ -1,0 +1,1 @@
+"""The tables and files of binning, one module a format."""

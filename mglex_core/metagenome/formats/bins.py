@@ -1,0 +1,256 @@
+"""Binnings: the tables of other programs and our own, bioboxes, and bins as FASTA files."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from mglex_core.arrays import Integers, positions
+from mglex_core.errors import InputError, StrPath
+from mglex_core.io.fasta import read_lengths
+from mglex_core.io.tables import Rows, Table, write_table
+from mglex_core.io.text import first_character
+from mglex_core.limits import MAX_BINS, MAX_CONTIGS, check_limit
+from mglex_core.metagenome.bins import UNBINNED, Bins
+from mglex_core.progress import log
+
+BinSource = StrPath | Sequence[StrPath]
+
+CONTIG_LABELS = (
+    *(
+        stem + end
+        for stem in ("contig", "scaffold", "sequence", "seq")
+        for end in ("", "s", "id", "name", "names")
+    ),
+    "name",
+    "id",
+)
+_BIN_LABELS = tuple(
+    stem + end for stem in ("bin", "cluster", "genome", "mag") for end in ("", "s", "id", "name")
+)
+_OTHER_LABELS = {"length", "depth", "coverage", "lineage", "taxid", "probability"}
+_NO_BIN = ["", UNBINNED, "-1"]
+_LIKE_MISSING = ["NA", "N/A", "#N/A", "nan", "NaN", "None"]  # as R, pandas and spreadsheets fill gaps
+_FASTA_SUFFIX = re.compile(r"(?<=.)(\.(fa|fas|fasta|fna|fsa|dat|txt))?(\.(gz|bgz|bz2|xz|zst))?$", re.I)
+# MetaBAT2 and MaxBin2 write what they did not bin beside the bins.
+_LEFTOVERS = re.compile(r"(^|\.)(unbinned|tooshort|lowdepth|noclass)$", re.I)
+_PIECE, _OLD_PIECE = r"\.concoct_part_\d+$", r"\.(concoct_part_)?\d+$"
+_ROUNDING = 0.02
+_COLUMNS_REMEDY = "give two columns, or name two of them 'contig' and 'bin'"
+
+
+def bin_paths(source: BinSource) -> list[StrPath]:
+    return [source] if isinstance(source, str | os.PathLike) else list(source)
+
+
+def separate_binnings(source: BinSource) -> list[BinSource]:
+    """Each table or folder is a binning. FASTA files, which are one bin each, together make the last."""
+    paths = bin_paths(source)
+    whole = [path for path in paths if Path(path).is_dir() or _is_table(path)]
+    loose = [path for path in paths if path not in whole]
+    return [*whole, loose] if loose else [*whole]
+
+
+def read_bins(source: BinSource, contigs: Sequence[str] | None = None) -> Bins:
+    """One binning: a table, a folder of FASTA files, or FASTA files that are each a bin.
+
+    The names of the assembly's `contigs` settle what a table without a known header leaves open: which
+    column is which, and whether `name.1` is a contig or a piece of one. `check_assembly` does the checking.
+    """
+    paths = bin_paths(source)
+    known = None if contigs is None else pl.Series(contigs, dtype=pl.String)
+    if len(paths) == 1 and Path(paths[0]).is_dir():
+        frame = _read_fasta_bins(_fasta_files(Path(paths[0])))
+    elif len(paths) == 1 and _is_table(paths[0]):
+        frame = _read_table(Table(paths[0]), known)
+    else:
+        frame = _read_fasta_bins(paths)
+    frame = _fold_pieces(_without_repeats(frame, paths[0]), known)
+    check_limit(frame["contig"].n_unique(), MAX_CONTIGS, "contigs", paths[0])
+    return Bins(
+        frame["contig"].to_list(),
+        frame["bin"].to_list(),
+        frame["probability"].to_numpy() if "probability" in frame else None,
+        frame["length"].to_numpy() if "length" in frame else None,
+        frame["reason"].to_list() if "reason" in frame else None,
+    )
+
+
+def check_assembly(
+    bins: Bins, contigs: Sequence[str], lengths: Integers | None, source: BinSource
+) -> Integers:
+    """Where each row's contig stands in the assembly. Refuses the bins of another. Length 0 is unknown."""
+    path, remedy = bin_paths(source)[0], "check that the bins are of this assembly"
+    places = positions(bins.contigs, contigs)
+    if len(missing := np.flatnonzero(places < 0)):
+        others = len({bins.contigs[row] for row in missing}) - 1
+        subject = f"and {others:,} more are" if others else "is"
+        raise InputError(f"contig {bins.contigs[missing[0]]!r} {subject} not in the assembly", remedy, path)
+    if bins.lengths is not None and lengths is not None:
+        here, there = bins.lengths, lengths[places]
+        for row in np.flatnonzero((here != there) & (here > 0) & (there > 0))[:1]:
+            problem = f"contig {bins.contigs[row]!r} has length {here[row]}, but {there[row]} in the assembly"
+            raise InputError(problem, remedy, path)
+    return places
+
+
+def write_assignments(path: StrPath, bins: Bins) -> None:
+    """The table `contig bin probability length reason`."""
+    count = len(bins.contigs)
+    columns = {
+        "contig": pl.Series(bins.contigs, dtype=pl.String),
+        "bin": pl.Series(bins.bins, dtype=pl.String),
+        "probability": np.ones(count) if bins.probabilities is None else bins.probabilities,
+        "length": np.zeros(count, np.int64) if bins.lengths is None else bins.lengths,
+        "reason": pl.Series(bins.reasons or [""] * count, dtype=pl.String),
+    }
+    write_table(path, pl.DataFrame(columns), decimals=4)
+
+
+def holds_likelihoods(path: StrPath) -> bool:
+    return _is_table(path) and Table(path).find("log_likelihood") is not None
+
+
+def _is_table(path: StrPath) -> bool:
+    return not Path(path).is_dir() and first_character(path) not in ("", ">")
+
+
+def _fasta_files(folder: Path) -> list[Path]:
+    members = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    files = [path for path in members if path.is_file() and _is_fasta(path)]
+    if members and not files:
+        raise InputError(
+            "the folder holds no FASTA files",
+            "name the folder of the bins themselves, such as its bins/",
+            folder,
+        )
+    if skipped := sorted(path.name for path in {*members} - {*files}):
+        log.info(f"{folder}: passed over {len(skipped)} entries that are not FASTA, such as {skipped[0]}")
+    return files
+
+
+def _is_fasta(path: Path) -> bool:
+    """By content; but what is named like a bin is one, so that a damaged bin does not go missing quietly."""
+    if re.search(r"\.(fa|fas|fasta|fna|fsa)(\.(gz|bgz|bz2|xz|zst))?$", path.name, re.I):
+        return True
+    try:
+        return first_character(path) == ">"
+    except InputError:
+        return False
+
+
+def _read_fasta_bins(paths: Sequence[StrPath]) -> pl.DataFrame:
+    check_limit(len(paths), MAX_BINS, "bins")
+    files: dict[str, StrPath] = {}
+    rows: list[tuple[str, str, int]] = []
+    for path in paths:
+        if Path(path).is_dir() or _is_table(path):
+            raise InputError("this is not FASTA", "give one table, one folder, or FASTA files only", path)
+        name = _FASTA_SUFFIX.sub("", Path(path).name, count=1)
+        if _LEFTOVERS.search(name):
+            name = UNBINNED
+        elif files.setdefault(name, path) != path:
+            raise InputError(f"{files[name]} is bin {name!r} too", "give each bin's file its own name", path)
+        contigs, lengths = read_lengths(path)
+        rows += zip(contigs, [name] * len(contigs), lengths.tolist(), strict=True)
+    return pl.DataFrame(rows, {"contig": pl.String, "bin": pl.String, "length": pl.Int64}, orient="row")
+
+
+def _read_table(table: Table, known: pl.Series | None) -> pl.DataFrame:
+    contig, bin_column = table.find_loosely(*CONTIG_LABELS), table.find_loosely(*_BIN_LABELS)
+    if table.find("log_likelihood") is not None:
+        raise table.error("this is a table of likelihoods", "turn it into bins with `mglex posterior`")
+    if contig is None:
+        return _frame(table, *_unnamed_columns(table, known), header=False)
+    if bin_column is None:
+        if table.width != 2 or _OTHER_LABELS.intersection(table.labels):
+            raise table.error("the header has no column 'bin'", _COLUMNS_REMEDY)
+        bin_column = 1 - contig
+    return _frame(table, table.read(), contig, bin_column, header=True)
+
+
+def _unnamed_columns(table: Table, known: pl.Series | None) -> tuple[Rows, int, int]:
+    """The rows, the column of the contigs and that of the bins."""
+    if table.width != 2:
+        columns = "one column" if table.width == 1 else f"{table.width} columns"
+        raise table.error(f"the table has {columns} and no header that we know", _COLUMNS_REMEDY)
+    rows = table.read(header=False)
+    if known is None:
+        return rows, 0, 1
+    found = [rows.text(side).str.extract(r"^(\S*)").is_in(known.implode()).to_numpy() for side in (0, 1)]
+    contig = int(found[1].sum() > found[0].sum())
+    is_header = not re.search(r"\d", table.first_row[contig]) or table.labels == ["v1", "v2"]
+    if is_header and len(rows) > 1 and not found[contig][0] and found[contig][1:].all():
+        log.info(f"{table.path}: took line {table.first_line} for a header")
+        rows = rows.filter(rows.lines > table.first_line)
+    return rows, contig, 1 - contig
+
+
+def _frame(table: Table, rows: Rows, contig: int, bin_column: int, *, header: bool) -> pl.DataFrame:
+    if table.first_row[0].startswith("@@"):
+        refuse_second_sample(rows)
+    bins = rows.text(bin_column)
+    no_bin = [*_NO_BIN, "0"] if table.labels == ["contigname", "clusterid"] else _NO_BIN  # MetaBAT2's
+    if len(gaps := bins.filter(bins.is_in(_LIKE_MISSING))):
+        log.warning(f"{table.path}: took {gaps[0]!r} for a bin's name; for no bin, leave the cell empty")
+    frame = pl.DataFrame({"contig": rows.names(contig), "bin": bins, "line": rows.lines}).with_columns(
+        bin=pl.when(bins.str.to_lowercase().is_in(no_bin)).then(pl.lit(UNBINNED)).otherwise("bin")
+    )
+    if header and (column := table.find_loosely("length")) is not None:
+        frame = frame.with_columns(length=rows.lengths(column))
+    if header and (column := table.find("probability")) is not None:
+        frame = frame.with_columns(probability=rows.numbers([column], "probability", 0, 1)[:, 0])
+    if header and (column := table.find("reason")) is not None:
+        frame = frame.with_columns(reason=rows.text(column))
+    return frame
+
+
+def refuse_second_sample(rows: Rows) -> None:
+    """A biobox may hold several samples, each with its own names of contigs and bins."""
+    if (tags := rows.text(0).str.starts_with("@")).any():
+        raise rows.error(tags.arg_true()[0], "a second sample starts here", "give each sample its own file")
+
+
+def _without_repeats(frame: pl.DataFrame, path: StrPath) -> pl.DataFrame:
+    if frame["contig"].is_unique().all():
+        return frame
+    frame = frame.unique(
+        [name for name in frame.columns if name != "line"], keep="first", maintain_order=True
+    )
+    is_soft = "probability" in frame and "reason" not in frame
+    conflict = ~pl.struct(["contig", "bin"] if is_soft else ["contig"]).is_first_distinct()
+    for row in frame.filter(conflict).head(1).iter_rows(named=True):
+        bins = frame.filter(pl.col("contig") == row["contig"])["bin"]
+        where = f"in both {bins[0]!r} and {row['bin']!r}"
+        if is_soft or bins[0] == row["bin"]:
+            where = f"twice in {row['bin']!r}, with different values"
+        raise InputError(f"contig {row['contig']!r} is {where}", "keep one of them", path, row.get("line"))
+    if is_soft:
+        too_likely = pl.col("probability").cum_sum().over("contig") > 1 + _ROUNDING
+        for row in frame.filter(too_likely).head(1).iter_rows(named=True):
+            problem = f"the probabilities of contig {row['contig']!r} add up to more than 1"
+            raise InputError(problem, "keep one binning in a table", path, row["line"])
+    return frame
+
+
+def _fold_pieces(frame: pl.DataFrame, known: pl.Series | None) -> pl.DataFrame:
+    """CONCOCT bins pieces of contigs. A contig goes where most of its pieces went."""
+    names = frame["contig"]
+    if known is None:
+        whole = names.str.replace(_PIECE, "")
+    else:
+        stems = names.str.replace(_OLD_PIECE, "")
+        whole = stems.zip_with(~names.is_in(known.implode()) & stems.is_in(known.implode()), names)
+    if "probability" in frame or (whole == names).all():
+        return frame
+    log.info(f"folded {(whole != names).sum():,} pieces into their contigs")
+    return (
+        frame.select(contig=whole, bin="bin")
+        .group_by("contig", "bin", maintain_order=True)
+        .len()
+        .group_by("contig", maintain_order=True)
+        .agg(pl.col("bin").filter(pl.col("len") == pl.col("len").max()).min())
+    )

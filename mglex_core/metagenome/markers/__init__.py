@@ -1,0 +1,1 @@
+"""The search for single-copy marker genes, and the quality of bins."""

@@ -1,0 +1,105 @@
+"""The search for marker genes: seeds, then a quick score, then HMMER itself where that leaves doubt."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from pyhmmer.easel import DigitalSequenceBlock, TextSequence
+from pyhmmer.plan7 import Pipeline
+
+from mglex_core.arrays import Bytes
+from mglex_core.io.fasta import Sequences
+from mglex_core.metagenome.markers.genes import MarkerProfile, Markers
+from mglex_core.metagenome.markers.scores import Alignment, ProfileScorer
+from mglex_core.metagenome.markers.seeds import SeedIndex
+from mglex_core.metagenome.markers.translation import Place, Translation, spell
+
+# The quick score may be off by these bits and this share of the cut-off, and by as much as its bias.
+_DOUBT_BITS, _DOUBT_SHARE = 8, 0.08
+_Match = tuple[str, Alignment]  # with the marker's name
+
+
+@dataclass(frozen=True)
+class Gene:
+    contig: str
+    marker: str
+    place: Place
+    alignment: Alignment
+
+
+class MarkerSearch:
+    """A marker set, ready to search with. Threads may share it."""
+
+    def __init__(self, profiles: Sequence[MarkerProfile]) -> None:
+        self._profiles = profiles
+        self._scorers = [ProfileScorer(profile.hmm) for profile in profiles]
+        self._local = threading.local()
+        self._index = SeedIndex(self._scorers, np.array([profile.cutoff for profile in profiles]))
+
+    def find_genes(self, sequences: Sequences) -> list[Gene]:
+        translation = Translation(sequences.bases)
+        matches = []
+        for number, start, end in self._index.find_candidates(translation.residues):
+            if alignment := self._match(number, translation.residues[start:end]):
+                moved = replace(alignment, first=start + alignment.first, last=start + alignment.last)
+                matches.append((self._profiles[number].name, moved))
+        genes = []
+        for marker, alignment in _best_of_overlapping(matches):
+            place = translation.locate_gene(alignment.first, alignment.last)
+            genes.append(Gene(sequences.names[place.contig], marker, place, alignment))
+        return sorted(genes, key=lambda gene: (gene.place, gene.marker))
+
+    def tabulate(self, genes: Sequence[Gene]) -> Markers:
+        return Markers(
+            len(self._profiles),
+            [gene.contig for gene in genes],
+            [gene.marker for gene in genes],
+            np.array([gene.place.start for gene in genes], np.int64),
+            np.array([gene.place.end for gene in genes], np.int64),
+            np.array([gene.place.forward for gene in genes], np.bool_),
+            np.round([gene.alignment.score for gene in genes], 1),
+            np.array([gene.alignment.first_column for gene in genes], np.int64),
+            np.array([gene.alignment.last_column for gene in genes], np.int64),
+        )
+
+    def _match(self, number: int, residues: Bytes) -> Alignment | None:
+        profile = self._profiles[number]
+        doubt = _DOUBT_BITS + _DOUBT_SHARE * profile.cutoff
+        alignment = self._scorers[number].align(residues, profile.cutoff - doubt)
+        if alignment is None or alignment.score - alignment.bias >= profile.cutoff + doubt:
+            return alignment
+        score = self._hmmer_score(profile, residues)
+        return replace(alignment, score=score) if score >= profile.cutoff else None
+
+    def _hmmer_score(self, profile: MarkerProfile, residues: Bytes) -> float:
+        alphabet = profile.hmm.alphabet
+        # One pipeline a thread: each holds megabytes that only the garbage collector would free.
+        if not hasattr(self._local, "pipeline"):
+            self._local.pipeline = Pipeline(alphabet)
+        self._local.pipeline.clear()
+        protein = TextSequence(sequence=spell(residues)).digitize(alphabet)
+        hits = self._local.pipeline.search_hmm(profile.hmm, DigitalSequenceBlock(alphabet, [protein]))
+        return hits[0].score if hits else float("-inf")
+
+
+def _best_of_overlapping(matches: Iterable[_Match]) -> list[_Match]:
+    """A gene that matches related profiles goes to the best. The two parts of a fused gene both stay."""
+    groups: list[list[_Match]] = []
+    reach = -1
+    for match in sorted(matches, key=lambda match: match[1].first):
+        if match[1].first > reach:
+            groups.append([])
+        groups[-1].append(match)
+        reach = max(reach, match[1].last)
+    kept = []
+    for group in groups:
+        while group:
+            kept.append(max(group, key=lambda match: match[1].score))
+            group = [match for match in group if not _overlap(match[1], kept[-1][1])]
+    return kept
+
+
+def _overlap(one: Alignment, other: Alignment) -> bool:
+    shared = min(one.last, other.last) - max(one.first, other.first)
+    return 2 * shared >= min(one.last - one.first, other.last - other.first)

@@ -1,0 +1,1 @@
+"""The test for bipolar methylation, and its loci."""

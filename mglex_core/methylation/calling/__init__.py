@@ -1,0 +1,1 @@
+"""From alignments to the calls of each fragment."""

@@ -1,0 +1,1 @@
+"""The tables and files of read clustering, one module a format."""

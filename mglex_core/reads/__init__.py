@@ -1,1 +1,0 @@
-"""Per-read calls, the Dirichlet process search and the bipolar test."""

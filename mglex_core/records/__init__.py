@@ -1,1 +1,0 @@
-"""The small typed records that every other part passes around."""

@@ -1,0 +1,292 @@
+import gzip
+import itertools
+import math
+import random
+from collections import Counter, defaultdict
+
+import numpy as np
+import pytest
+from scipy import optimize, stats
+
+from mglex_core.io import text
+from mglex_core.methylation.bipolar import windows
+from mglex_core.methylation.bipolar.gap_test import gap_p_values
+from mglex_core.methylation.bipolar.scores import association
+from mglex_core.methylation.bipolar.segments import segments_from_keys
+from mglex_core.methylation.bipolar.testing import FalseDiscoveries, Rules, examine
+from mglex_core.methylation.formats import segments as tables
+
+OUTPUTS = ("segments.tsv", "loci.bed", "loci.tsv", "report.pdf")
+COUNT = np.arange(5)
+
+
+@pytest.fixture
+def bipolar(mglex, rows, tmp_path):
+    """Run the tool and return the rows of segments.tsv."""
+
+    def run(*arguments, output="out"):
+        mglex("bipolar", *arguments, "--output", tmp_path / output)
+        return rows(tmp_path / output / "segments.tsv")
+
+    return run
+
+
+def table_of(patterns):
+    return "".join(f"s{number}\t{counts}\n" for number, counts in enumerate(patterns))
+
+
+def two_groups(low, high, share):
+    return share * stats.binom.pmf(COUNT, 4, low) + (1 - share) * stats.binom.pmf(COUNT, 4, high)
+
+
+def p_of(histograms):
+    return gap_p_values(np.array(histograms), np.zeros(len(histograms)), 0.5, 2)
+
+
+def simulated_p(low, high, share, reads, count=500):
+    rng = np.random.default_rng(reads)
+    calls = rng.random((count, reads, 4)) < np.where(rng.random((count, reads, 1)) < share, low, high)
+    keys, counts = np.unique(np.arange(count)[:, None] << 4 | calls @ [8, 4, 2, 1], return_counts=True)
+    return examine(segments_from_keys(4, keys, counts, np.zeros((2, len(keys)), int)), Rules())["p_value"]
+
+
+@pytest.mark.parametrize("histogram", [[7, 3, 1, 3, 6], [3, 1, 1, 9, 26], [60, 30, 8, 12, 15]])
+def test_grids_give_the_likelihood_ratio_of_an_optimiser(histogram):
+    counts = histogram + np.array([-0.5, 0.5, 0, 0.5, -0.5])
+
+    def best(model, size):
+        def loss(values):
+            return -counts @ np.log(model(*values))
+
+        starts = [[0.2, 0.8, 0.5][:size], [0.8, 0.2, 0.5][:size]]
+        return -min(optimize.minimize(loss, start, bounds=[(1e-4, 1 - 1e-4)] * size).fun for start in starts)
+
+    null = max(
+        best(lambda place, share: two_groups(place / 2, place / 2 + 0.5, share), 2),
+        best(lambda mean: stats.betabinom.pmf(COUNT, 4, 4 * mean, 4 - 4 * mean), 1),
+    )
+    z = math.sqrt(2 * (best(two_groups, 3) - null))
+    assert stats.norm.isf(p_of([histogram])[0]) == pytest.approx(z, abs=0.06)
+
+
+@pytest.mark.parametrize("reads", [10, 24])
+def test_no_p_value_is_too_small_under_any_null(reads):
+    outcomes = np.diff(list(itertools.combinations(range(reads + 4), 4)), prepend=-1, append=reads + 4) - 1
+    p_values = p_of(outcomes)
+    order = np.argsort(p_values)[: (p_values <= 0.05).sum()]
+    nulls = [two_groups(low, low + 0.5, share) for low in (0, 0.1, 0.25, 0.4) for share in (0.1, 0.5, 0.8)]
+    for null in [*nulls, stats.betabinom.pmf(COUNT, 4, 2, 2), two_groups(0.5, 0.5, 1)]:
+        assert (np.cumsum(stats.multinomial.pmf(outcomes[order], reads, null)) <= p_values[order]).all()
+
+
+def test_power():
+    assert (simulated_p(0.1, 0.9, 0.5, 20) < 0.05).mean() > 0.8
+    assert (simulated_p(0.1, 0.9, 0.1, 100) < 0.05).mean() > 0.7
+
+
+def test_uneven_sites_do_not_push_a_small_group_away():
+    assert (simulated_p(0.25, np.array([0.9, 0.9, 0.6, 0.6]), 0.1, 1000) < 0.05).mean() < 0.05
+    assert (simulated_p(0.03, np.array([0.97, 0.97, 0.97, 0.03]), 0.2, 100) < 0.05).mean() > 0.9
+
+
+def test_q_values_are_benjamini_and_hochbergs():
+    p_values = np.random.default_rng(0).random(500).round(2) ** 3
+    discoveries = FalseDiscoveries()
+    for part in np.split(p_values, 5):
+        discoveries.add(part)
+    known_p, known_q = discoveries.table()
+    assert known_q[np.searchsorted(known_p, p_values)] == pytest.approx(
+        stats.false_discovery_control(p_values)
+    )
+
+
+def test_association_is_cramers_v():
+    counts = np.array([[[9, 1], [2, 7], [3, 3]], [[4, 0], [5, 0], [0, 0]]])
+    assert association(counts)[0] == pytest.approx(stats.contingency.association(counts[0]))
+    assert np.isnan(association(counts)[1])
+
+
+def test_verdicts(bipolar, write):
+    verdicts = {
+        "0000:8;0001:2;1110:2;1111:8;": "1",
+        "0000:900000;1111:100000;": "1",
+        "0000:500;1111:1;": "0",  # one stray read
+        "0000:1;1111:9;": "0",
+        "0000:100000;1111:3;": "0",
+        "0011:500;1100:500;": "0",  # two clusters at the same level
+        "0000:500;1100:500;": "0",  # a gap of tau
+        "0000:4;1111:4;": "0",  # too few reads
+    }
+    found = bipolar("--segments", write("table", table_of(verdicts)))
+    assert {row["patterns"]: row["bipolar"] for row in found} == verdicts
+    assert [found[0][name] for name in ("hypo_reads", "hyper_reads", "gap")] == ["10", "10", "0.9000000"]
+
+
+def test_paper_method_gives_the_reference_values(bipolar, write):
+    reference = {
+        "0000:8;1111:5": (1, 0),
+        "0000:1;0111:1;1111:9": (0.975, 2.482661e-05),
+        "0000:4;1110:1;1111:11": (0.9791667, 1.766860e-07),
+        "0000:2;1111:9": (1, 0),
+        "0000:15;1110:3;1111:6": (0.9166667, 0.2888444),
+        "0000:8;0001:2;1110:2;1111:8": (0.9, 0.5761501),
+        "0000:500;1111:1": (1, 0),
+        "0001:10;1111:10": (0, 1),  # no candidate
+    }
+    found = bipolar("--segments", write("table", table_of(reference)), "--method", "paper")
+    for row, (gap, p_value) in zip(found, reference.values(), strict=True):
+        assert (float(row["gap"]), float(row["p_value"])) == pytest.approx((gap, p_value))
+        assert row["bipolar"] == str(int(p_value <= 0.05))
+
+
+def test_paper_method_gives_csmfinders_demo_calls(bipolar, public_data, write, rows):
+    folder = public_data / "methylation/csmfinder"
+    expected = {
+        row["V1"]: row["V2"] for row in rows(folder / "demo.candidates.out.tsv") if float(row["pval"]) <= 0.05
+    }
+    assert len(expected) == 4
+    genome = bytearray(b"A" * 3_100_000)
+    for position in (folder / "CpG_plus.reference").read_text().split()[1::2]:
+        genome[int(position) - 1 : int(position) + 1] = b"CG"
+    reference = write("genome", b">chr1\n" + genome + b"\n")
+    for source in (
+        ["--segments", folder / "demo.segments.tsv"],
+        ["--alignments", folder / "demo.dataset.gz", "--reference", reference],
+    ):
+        found = bipolar(*source, "--method", "paper")
+        assert {row["segment"]: row["patterns"] for row in found if row["bipolar"] == "1"} == expected
+
+
+def test_scores_agree_with_metheor(bipolar, public_data, rows):
+    folder = public_data / "methylation/metheor"
+    names = {"pm": "epipolymorphism", "me": "entropy", "pdr": "discordance", "mhl": "haplotype_load"}
+    for expected in rows(folder / "expected_from_unit_tests.tsv"):
+        found = bipolar("--alignments", folder / expected["file"], "--min-reads", 2)
+        assert bool(found) == (expected["pm"] != "none")
+        for row, (theirs, ours) in itertools.product(found, names.items()):
+            assert float(row[ours]) == pytest.approx(float(expected[theirs]))
+
+
+def test_mixed_haplotypes_are_found(bipolar, public_data):
+    path = public_data / "methylation/nanomethviz/mixed-haplotypes.tsv.gz"
+    truth = [line.split("\t") for line in gzip.decompress(path.read_bytes()).decode().splitlines()[1:]]
+    pairs = zip(bipolar("--segments", path), truth, strict=True)
+    found = [
+        float(row["p_value"]) < 0.05 for row, cells in pairs if abs(float(cells[4]) - float(cells[5])) >= 0.6
+    ]
+    assert np.mean(found) >= 0.85
+
+
+@pytest.mark.parametrize("window", [2, 4, 7])
+def test_windows_match_a_plain_count(bipolar, write, monkeypatch, window):
+    rng, lines, seen = random.Random(window), ["read\tchrom\thaplotype\tsites\tcalls\n"], defaultdict(list)
+    for chrom in ("2", "X", "scaffold:1"):
+        positions = sorted(rng.sample(range(2000), 60))
+        reads = [
+            [site for site in positions[at : at + rng.randint(3, 14)] if rng.random() > 0.1]
+            for at in rng.choices(range(55), k=400)
+        ]
+        for sites in sorted(filter(None, reads)):
+            calls, haplotype = "".join(rng.choices("01", k=len(sites))), rng.choice(["", "1", "2", "3"])
+            lines.append(f"r{len(lines)}\t{chrom}\t{haplotype}\t{','.join(map(str, sites))}\t{calls}\n")
+            for at in range(len(sites) - window + 1):
+                if sites[at + window - 1] - sites[at] <= 40 * window:
+                    seen[chrom, *sites[at : at + window]].append((calls[at : at + window], haplotype))
+    chosen = {}
+    for key in sorted(seen, key=lambda key: (-len(seen[key]), key)):
+        if len(seen[key]) >= 3:
+            chosen.setdefault(key[:2], key)
+
+    def counted(key, haplotypes):
+        counts = Counter(pattern for pattern, own in seen[key] if own in haplotypes)
+        return "".join(f"{pattern}:{count};" for pattern, count in sorted(counts.items()))
+
+    expected = [
+        (f"{key[0]}:{'_'.join(str(site + 1) for site in key[1:])}", counted(key, "123"), counted(key, ["2"]))
+        for key in sorted(chosen.values())
+    ]
+    monkeypatch.setattr(text, "BLOCK_SIZE", 500)
+    monkeypatch.setattr(windows, "CALLS_PER_BATCH", 200)
+    options = "--window", window, "--max-span", 40 * window, "--min-reads", 3
+    found = bipolar("--calls", write("calls", "".join(lines)), *options)
+    assert [(row["segment"], row["patterns"], row["patterns_hp2"]) for row in found] == expected
+
+
+def test_example_tells_allele_from_cell_specific(bipolar, mglex, example, rows, tmp_path):
+    bipolar("--alignments", example / "methylation.bam")
+    imprinted, cell_specific = rows(tmp_path / "out/loci.tsv")
+    assert 1000 <= int(imprinted["start"]) < int(imprinted["end"]) <= 1200
+    assert 4600 <= int(cell_specific["start"]) < int(cell_specific["end"]) <= 4800
+    assert (
+        float(imprinted["haplotype_association"]) > 0.9 > 0.3 > float(cell_specific["haplotype_association"])
+    )
+    options = "--regions", tmp_path / "out/loci.bed", "--output", tmp_path / "dpm", "--pictures", 0
+    mglex("dpm", "--calls", example / "methylation-calls.tsv", *options)
+    assert [row["region"] for row in rows(tmp_path / "dpm/regions.tsv")] == [
+        imprinted["locus"],
+        cell_specific["locus"],
+    ]
+
+
+@pytest.mark.parametrize("method", ["calibrated", "paper"])
+def test_joined_regions_and_every_input_equal_one_run(
+    bipolar, mglex, example, write, tmp_path, monkeypatch, method
+):
+    bam, options = example / "methylation.bam", ("--method", method)
+    bipolar("--alignments", bam, *options, "--threads", 1, output="whole")
+    mglex("calls", "--alignments", bam, "--output", tmp_path / "calls")
+    bipolar("--calls", tmp_path / "calls", *options, "--threads", 2, output="table")
+    beds = [
+        "chr1\t0\t1050\n",
+        "chr1\t1050\t4700\nchr1\t1060\t1070\n",
+        "chr1\t4700\t9000\nchrX\t0\t9000\n",
+        "chrX\t5\t6\n",
+    ]
+    for number, bed in enumerate(beds):
+        source = ("--calls", tmp_path / "calls") if number == 1 else ("--alignments", bam)
+        bipolar(*source, "--regions", write("bed", bed), *options, "--threads", 6, output=f"part{number}")
+    monkeypatch.setattr(tables, "ROWS_PER_BATCH", 3)
+    bipolar("--segments", *sorted(tmp_path.glob("part*/segments.tsv")), *options, output="joined")
+    for name in OUTPUTS:
+        assert (
+            len({(tmp_path / folder / name).read_bytes() for folder in ("whole", "table", "joined")}) == 1
+        ), name
+
+
+def test_segment_tables_as_people_save_them(bipolar, write):
+    plain = bipolar("--segments", write("plain", "007\t0000:8;1111:5;\nNA\t0000:9;0100:3;\n"))
+    assert [row["segment"] for row in plain] == ["007", "NA"]
+    for saved in (
+        "\ufeffID,Counts\r\n007,1111:5; 0000:6;0000:2;0101:0\r\n\r\nNA,0100:3;0000:9\r\n",
+        "007,0000:8;1111:5;\nNA,0000:9;0100:3;\n",
+        "patterns\tsegment\n0000:8;1111:5;\t007\n0000:9;0100:3;\tNA\n",
+        'name;patterns\n007;"0000:8;1111:5;"\nname;patterns\nNA;"0000:9;0100:3;"\n',
+    ):
+        assert bipolar("--segments", write("saved", saved)) == plain
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a\t0000:8;\nb\t000:8;\n", "line 2: a pattern in '000:8' is too long or too short"),
+        ("a\t0000:8;\nb\t0020:8;\n", "line 2: '0020:8' are not pattern counts"),
+        ("a\t0.33\nb\t0000:8;\n", "line 1: '0.33' are not pattern counts"),
+        ("a\t0000:8;\nb\t0000:0;\n", "line 2: the segment has no reads"),
+        ("a\t0000:8;\nb\t0000:1;\na\t1111:8\n", "line 3: segment 'a' is listed a second time"),
+        ("a\t0000:999999999999;\n", "more than 10,000,000 reads"),
+        ("a;0000:8;1111:5;\n", "semicolons part both"),
+        ("segment\tpatterns\tpatterns_hp1\na\t0000:8;\t1111:1;\n", "patterns_hp1 has reads that"),
+    ],
+)
+def test_bad_segments(refused, write, tmp_path, content, message):
+    assert message in refused("bipolar", "--segments", write("table", content), "--output", tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    "options", [("--calls", "x"), ("--window", 5), ("--min-mapq", 0), ("--tau", 1), ("--min-group", 1)]
+)
+def test_options_that_do_not_fit(refused, write, tmp_path, options):
+    table = write("table", "a\t0000:8;\n")
+    assert "see `mglex bipolar --help`" in refused(
+        "bipolar", "--segments", table, *options, "--output", tmp_path / "out"
+    )
