@@ -20,9 +20,9 @@ from pathlib import Path
 
 from measure import ROOT, SCRATCH, print_table
 
-# numba reads these on import. Its cache knows neither of bounds checks nor of edits to called kernels.
+# numba reads this on import.
 FOLDER = SCRATCH / "fuzz" / f"run-{os.getpid()}"
-os.environ |= {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(FOLDER / "numba"), "POLARS_MAX_THREADS": "1"}
+os.environ |= {"NUMBA_BOUNDSCHECK": "1", "POLARS_MAX_THREADS": "1"}
 sys.path.append(str(ROOT / "tests"))
 
 from fuzzing import INPUT, TARGETS, run_case

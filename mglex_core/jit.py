@@ -1,7 +1,7 @@
 """The one way that hot loops are compiled."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -13,7 +13,7 @@ def kernel(function: Function) -> Function:
     A job with no cache pays for the compilation. So kernels are plain loops over arrays of fixed types that
     the caller allocates: array expressions, sorting and dictionaries each take seconds to compile.
     """
-    return _compile(function)
+    return cast(Function, Kernel(function))
 
 
 def lean_kernel(function: Function) -> Function:
@@ -21,16 +21,30 @@ def lean_kernel(function: Function) -> Function:
 
     That counting takes two thirds of the time of a loop that hands arrays to other kernels.
     """
-    return _compile(function, _nrt=False, forceinline=True)
+    return cast(Function, Kernel(function, _nrt=False, forceinline=True))
 
 
-def late_kernel(function: Function) -> Function:
-    """A kernel that no other kernel calls, in a module that many runs import without needing it."""
-    compiled = cache(lambda: kernel(function))
-    return cast(Function, lambda *arguments: compiled()(*arguments))
+late_kernel = kernel
 
 
-def _compile(function: Function, **options: bool) -> Function:
-    from mglex_core.compiler import compile_function
+class Kernel:
+    """Imports numba only when it is called, which spares other runs a quarter of a second."""
 
-    return compile_function(function, **options)
+    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
+        update_wrapper(self, function)
+        self.py_func = function
+        self.options = {"nogil": True, "error_model": "numpy", **options}
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.compiled(*arguments, **keywords)
+
+    @cached_property
+    def compiled(self) -> Any:
+        from mglex_core.compiler import compile_kernel
+
+        return compile_kernel(self)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What numba asks for when one kernel calls another."""
+        return self.compiled._numba_type_

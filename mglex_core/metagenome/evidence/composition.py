@@ -9,7 +9,7 @@ import numpy as np
 
 from mglex_core.arrays import Bytes, Floats, Integers
 from mglex_core.io.fasta import Sequences
-from mglex_core.jit import late_kernel
+from mglex_core.jit import kernel
 
 MIN_KMER, MAX_KMER, DEFAULT_KMER = 2, 6, 5
 
@@ -83,7 +83,7 @@ def _merged_words(kmer: int) -> list[str]:
     return [min(word, word.translate(str.maketrans("ACGT", "TGCA"))[::-1]) for word in words]
 
 
-@late_kernel
+@kernel
 def _count(
     bases: Bytes, ends: Integers, codes: Bytes, kmer: int, columns: Integers, counts: Integers
 ) -> None:

@@ -11,7 +11,7 @@ from mglex_core.errors import StrPath
 from mglex_core.io.as_written import EditedError, plain_lines
 from mglex_core.io.tables import SUMS, Table, quoted_name
 from mglex_core.io.text import open_output
-from mglex_core.jit import late_kernel
+from mglex_core.jit import kernel
 from mglex_core.limits import MAX_CONTIG_LENGTH, MAX_CONTIGS, check_limit
 from mglex_core.metagenome.evidence.composition import (
     MAX_KMER,
@@ -124,7 +124,7 @@ def write_composition(path: StrPath, parts: Iterable[Composition], kmer: int) ->
                 start = end
 
 
-@late_kernel
+@kernel
 def _format_counts(counts: Integers, text: Bytes, ends: Integers) -> None:
     """A tab and the digits of each count; `ends` gets the end of each row."""
     end = 0
