@@ -9,6 +9,7 @@
             </param>
             <when value="alignments">
                 <expand macro="alignments" multiple="true" label="Aligned reads" help="One file a sample, each aligned to these contigs. A sample is named after its dataset or collection element."/>
+                <expand macro="min_identity"/>
             </when>
             <when value="table">
                 <expand macro="coverage" optional="false"/>
@@ -53,6 +54,9 @@
     #for $sample in $depth.alignments
         --alignments '$sample' --names=$quote($name_of($sample))
     #end for
+    #if str($depth.min_identity)
+        --min-identity $depth.min_identity
+    #end if
 #elif $depth.source == 'table'
     --coverage '$depth.coverage'
     #if $depth.links

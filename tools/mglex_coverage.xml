@@ -7,7 +7,7 @@
             <expand macro="contigs" optional="true" help="Needed for CRAM. Sets the rows and their order."/>
             <param argument="--links" type="boolean" truevalue="--links links.tsv" falsevalue="" label="Also count the reads that link contigs" help="Further evidence for MGLEX bin and refine."/>
             <section name="filters" title="Advanced: read filters">
-                <param argument="--min-identity" type="float" min="0" max="1" optional="true" label="Lowest identity of a read to its contig" help="Empty means 0.97 for short reads and 0.75 for long ones."/>
+                <expand macro="min_identity"/>
                 <param argument="--min-mapq" type="integer" value="0" min="0" max="255" label="Lowest mapping quality"/>
                 <param argument="--exclude-flags" type="integer" value="1796" min="0" max="65535" label="Leave out records with any of these SAM flags" help="1796 is unmapped (4), secondary (256), failed quality control (512) and duplicate (1024)."/>
                 <param argument="--trim-ends" type="integer" value="75" min="0" label="Bases to ignore at each end of a contig" help="Fewer reads align there."/>

@@ -14,6 +14,7 @@ def bin(
     coverage: StrPath | None = None,
     alignments: Sequence[StrPath] = (),
     names: Sequence[str] = (),
+    min_identity: float | None = None,
     taxonomy: StrPath | None = None,
     links: Sequence[StrPath] = (),
     markers: StrPath | None = None,
@@ -30,7 +31,17 @@ def bin(
     """
     settings = Settings(min_length, min_bin_size, min_probability)
     request = Request(
-        contigs, coverage, alignments, names, taxonomy, links, markers, no_markers, split_by, settings
+        contigs,
+        coverage,
+        alignments,
+        names,
+        min_identity,
+        taxonomy,
+        links,
+        markers,
+        no_markers,
+        split_by,
+        settings,
     )
     with tool_run("bin", request.inputs, threads) as outputs:
         folder = outputs.folder(output)

@@ -28,6 +28,7 @@ def refine(
     coverage: StrPath | None = None,
     alignments: Sequence[StrPath] = (),
     names: Sequence[str] = (),
+    min_identity: float | None = None,
     taxonomy: StrPath | None = None,
     links: Sequence[StrPath] = (),
     markers: StrPath | None = None,
@@ -44,7 +45,17 @@ def refine(
     """
     settings = Settings(min_length, min_bin_size, min_probability)
     request = Request(
-        contigs, coverage, alignments, names, taxonomy, links, markers, no_markers, split_by, settings
+        contigs,
+        coverage,
+        alignments,
+        names,
+        min_identity,
+        taxonomy,
+        links,
+        markers,
+        no_markers,
+        split_by,
+        settings,
     )
     if not (sources := separate_binnings(bins)):
         raise UsageError("--bins needs at least one binning")

@@ -1,6 +1,6 @@
 """Options that several tools share."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, _ArgumentGroup
 
 
 def add_evidence_options(parser: ArgumentParser) -> None:
@@ -11,6 +11,16 @@ def add_evidence_options(parser: ArgumentParser) -> None:
     )
     group.add_argument("--coverage", metavar="TSV", help="depth of each contig in each sample")
     group.add_argument("--taxonomy", metavar="TSV", help="lineages from `mglex taxonomy`")
+
+
+def add_identity_option(group: _ArgumentGroup) -> None:
+    group.add_argument(
+        "--min-identity",
+        type=float,
+        metavar="SHARE",
+        help="the least identity of an aligned read, from 0 to 1 (default: 0.75 for long reads; "
+        "0.97 for short ones, or less where a sample's reads are damaged or noisy)",
+    )
 
 
 def add_binning_options(parser: ArgumentParser) -> None:
@@ -24,6 +34,7 @@ def add_binning_options(parser: ArgumentParser) -> None:
     group.add_argument(
         "--names", nargs="+", metavar="NAME", help="the samples of --alignments (default: the files' names)"
     )
+    add_identity_option(group)
     group = parser.add_argument_group("further evidence")
     group.add_argument(
         "--links", nargs="+", metavar="TSV", help="from `mglex coverage --links`, to go with --coverage"

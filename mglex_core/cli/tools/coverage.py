@@ -1,5 +1,7 @@
 from argparse import ArgumentParser
 
+from mglex_core.cli.options import add_identity_option
+
 DESCRIPTION = """Measure the mean read depth of each contig in each sample, or join depth tables.
 Alignments may be BAM, CRAM or SAM, of short or long reads, in any order and with no index.
 With --contigs alone, the depth is the one that the assembler wrote in each FASTA header."""
@@ -25,12 +27,7 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=("mglex", "metabat"), help="the layout of that table")
     parser.add_argument("--links", metavar="TSV", help="also write how many reads join each two contigs")
     group = parser.add_argument_group("read filters")
-    group.add_argument(
-        "--min-identity",
-        type=float,
-        metavar="SHARE",
-        help="the least identity of a read, from 0 to 1 (default: 0.97 for short reads, 0.75 for long ones)",
-    )
+    add_identity_option(group)
     group.add_argument("--min-mapq", type=int, metavar="Q", help="the least mapping quality")
     group.add_argument(
         "--exclude-flags",

@@ -71,6 +71,15 @@ def cram_as_bam(source: IO[bytes], path: StrPath, reference: CramReference, thre
         yield from read_pieces(stream, path)
 
 
+def no_references(path: StrPath) -> InputError:
+    return InputError(
+        "the header lists no contigs (it has no @SQ lines)",
+        "give aligned reads with their header; minimap2 leaves it out when it splits a large index, "
+        "so align again with -I above the assembly's size, or with --split-prefix",
+        path,
+    )
+
+
 @contextmanager
 def _view(source: IO[bytes], path: StrPath, options: list[str]) -> Iterator[IO[bytes]]:
     os.lseek(source.fileno(), 0, os.SEEK_SET)
@@ -99,6 +108,8 @@ def _check_end(status: int, log: IO[bytes], path: StrPath) -> None:
         raise InputError("the process that read this file was killed", "check the job's memory limit", path)
     log.seek(0)
     messages = log.read(1 << 20).decode(errors="replace")
+    if "no SQ lines" in messages:
+        raise no_references(path)
     if unknown := _UNKNOWN_REFERENCE.search(messages):
         problem = f"a read is aligned to {unknown[1]}, which has no @SQ line"
         raise InputError(problem, "give the file with its whole header", path)

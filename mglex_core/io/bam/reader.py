@@ -13,7 +13,7 @@ import struct
 import zlib
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO, TypeVar
@@ -38,13 +38,13 @@ _UINT32 = struct.Struct("<I")
 
 
 class Alignments:
-    """An open file, whose records can be gone through once."""
+    """An open file. Each `map` goes through all of its records."""
 
-    def __init__(self, path: StrPath, pieces: Iterator[Piece], threads: int) -> None:
+    def __init__(self, path: StrPath, from_start: Callable[[], Iterator[Piece]], threads: int) -> None:
         self.path = path
-        self._pieces, self._threads = pieces, threads
-        self._buffer, self._place = bytearray(), 0
+        self._from_start, self._threads = from_start, threads
         self.header = self._read_header()
+        self._is_read = False
 
     def map(self, function: Callable[[RecordBlock], Result]) -> Iterator[Result]:
         """The function's result for each block, in the order of the file.
@@ -52,6 +52,9 @@ class Alignments:
         It runs on the thread that inflated the block, while the block is in that core's cache. A thread waits
         for its predecessor only to learn where its own first record starts.
         """
+        if self._is_read:
+            self._read_header()
+        self._is_read = True
         last_cut: Future[Bytes] = Future()
         last_cut.set_result(np.frombuffer(self._buffer, np.uint8)[self._place :])
 
@@ -96,6 +99,7 @@ class Alignments:
         return RecordBlock(data[:end], starts[:count]), data[end:].copy()
 
     def _read_header(self) -> AlignmentHeader:
+        self._pieces, self._buffer, self._place = self._from_start(), bytearray(), 0
         if self._take(len(_BAM_MAGIC)) != _BAM_MAGIC:
             raise _unknown_format(self.path)
         text = self._take(self._take_number()).rstrip(b"\0").decode(errors="replace")
@@ -136,8 +140,13 @@ def open_alignments(
 ) -> Iterator[Alignments]:
     # Once glibc has seen a block this large freed, it reuses our buffers and stops asking for fresh pages.
     np.empty(6 * PIECE_SIZE, np.uint8)
-    with Path(path).open("rb") as source, closing(_as_bam(source, path, threads, reference)) as pieces:
-        yield Alignments(path, pieces, threads)
+    with ExitStack() as stack:
+
+        def from_start() -> Iterator[Piece]:
+            source = stack.enter_context(Path(path).open("rb"))
+            return stack.enter_context(closing(_as_bam(source, path, threads, reference)))
+
+        yield Alignments(path, from_start, threads)
 
 
 def damaged_record(path: StrPath) -> InputError:

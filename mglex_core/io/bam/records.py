@@ -12,7 +12,8 @@ import numpy as np
 from mglex_core.arrays import Bytes, Integers
 from mglex_core.jit import lean_kernel
 
-PAIRED, UNMAPPED, MATE_UNMAPPED, REVERSE, FIRST_MATE, SECOND_MATE = 0x1, 0x4, 0x8, 0x10, 0x40, 0x80
+PAIRED, PROPER_PAIR, UNMAPPED, MATE_UNMAPPED = 0x1, 0x2, 0x4, 0x8
+REVERSE, MATE_REVERSE, FIRST_MATE, SECOND_MATE = 0x10, 0x20, 0x40, 0x80
 SECONDARY, FAILED_QC, DUPLICATE, SUPPLEMENTARY = 0x100, 0x200, 0x400, 0x800
 
 MATCH, INSERTION, DELETION, SKIP, SOFT_CLIP, HARD_CLIP, PADDING, EQUAL, DIFFERENT = range(9)
@@ -28,6 +29,7 @@ TEXT_TYPE, HEX_TYPE, ARRAY_TYPE = b"ZHB"
 _VALUE_SIZES = np.zeros(256, np.int8)
 _VALUE_SIZES[list(b"AcCsSiIfd")] = 1, 1, 1, 2, 2, 4, 4, 4, 8  # htslib adds "d" to the specification's
 _INT8, _UINT8, _INT16, _UINT16, _INT32, _UINT32 = b"cCsSiI"
+_HASH_FACTOR = 0x100000001B3  # of FNV
 
 
 @dataclass(frozen=True)
@@ -135,6 +137,17 @@ def integer_tag(data: Bytes, letter: int) -> int:
         return -1
     is_negative = kind >= _INT8 and value >> bits - 1  # the signed types are the lower-case letters
     return value - (1 << bits) if is_negative else value
+
+
+@lean_kernel
+def text_hash(data: Bytes, start: int, end: int) -> int:
+    """Of the text from `start` to its NUL, or else to `end`."""
+    value = 0
+    for place in range(start, end):
+        if not data[place]:
+            break
+        value = (value ^ data[place]) * _HASH_FACTOR
+    return value
 
 
 @lean_kernel

@@ -14,9 +14,14 @@ from mglex_core.io.bam import records as bam
 from mglex_core.io.bam.records import AlignmentHeader, RecordBlock
 from mglex_core.jit import lean_kernel
 from mglex_core.metagenome.evidence.links import Links, sum_links
+from mglex_core.metagenome.evidence.read_errors import (
+    LONG_READ_IDENTITY,
+    LONGEST_SHORT_READ,
+    SHORT_READ_IDENTITY,
+    allowed_errors,
+    error_rate,
+)
 
-SHORT_READ_IDENTITY, LONG_READ_IDENTITY = 0.97, 0.75
-LONGEST_SHORT_READ = 350
 LINK_MAPQ = 5  # below this, aligners say that the read fits another place as well
 
 # The variance comes from the depth at evenly spaced probes: at every base, unless that takes too many.
@@ -24,26 +29,44 @@ _PROBES, _WIDEST_SPACING_BITS = 1 << 23, 5
 _EDIT_DISTANCE, _MISMATCHES, _OTHER_PARTS = map(bam.tag_code, ("NM", "MD", "SA"))
 _CARET, _LETTER_A, _NO_NAME = b"^A*"
 _NOT_PRIMARY = bam.SECONDARY | bam.SUPPLEMENTARY
-_HASH_FACTOR = 0x100000001B3  # of FNV
-_READS, _MAPPED, _KEPT, _DAMAGED = range(4)
+# The places in a tally's counts. From the last on, they count the short reads of each length.
+_READS, _MAPPED, _KEPT, _UNLIKE, _DAMAGED, _BASES, _FLAWLESS_BASES, _WITH_ONE_ERROR, _BY_LENGTH = range(9)
 
 
 @dataclass(frozen=True)
 class ReadFilters:
     exclude_flags: int = bam.UNMAPPED | bam.SECONDARY | bam.FAILED_QC | bam.DUPLICATE
     min_mapq: int = 0
-    min_identity: float | None = None  # None chooses by the kind of read
+    min_identity: float | None = None  # None chooses by the kind of read, and the sample's errors
     trim_ends: int = 75
 
 
 DEFAULT_FILTERS = ReadFilters()
 
 
+@dataclass(frozen=True)
+class ReadCounts:
+    reads: int
+    mapped: int
+    kept: int
+    unlike: int  # mapped, and left out only for their identity
+
+
+def tally_bytes(header: AlignmentHeader) -> int:
+    """The most memory that one sample's totals take."""
+    return 4 * max(int(header.lengths.sum()) >> _WIDEST_SPACING_BITS, _PROBES) + 52 * len(header.names)
+
+
 class DepthTally:
     """The totals of one sample. Threads may add blocks at the same time."""
 
-    def __init__(self, header: AlignmentHeader, filters: ReadFilters, *, with_links: bool) -> None:
+    def __init__(
+        self, header: AlignmentHeader, filters: ReadFilters, errors: Integers | None, *, with_links: bool
+    ) -> None:
+        """A short read with no more than the `errors` of its length passes, whatever its identity."""
         self._names, self._filters, self._with_links = header.names, filters, with_links
+        self._may_loosen = errors is None and filters.min_identity is None
+        self._errors = np.zeros(LONGEST_SHORT_READ + 1, np.int64) if errors is None else errors
         margins = np.minimum(header.lengths // 4, filters.trim_ends)
         self._widths = header.lengths - 2 * margins
         self._spacing_bits = min((int(self._widths.sum()) // _PROBES).bit_length(), _WIDEST_SPACING_BITS)
@@ -52,12 +75,11 @@ class DepthTally:
         # One row a contig, so that a read of an unsorted file finds all it needs in one cache line.
         self._contigs = np.column_stack([margins, self._widths, first_probes, np.zeros_like(margins)])
         self._steps = np.zeros(self._probes.sum() + 1, np.int32)
-        self._counts = np.zeros(4, np.int64)
+        self._counts = np.zeros(_BY_LENGTH + LONGEST_SHORT_READ + 1, np.int64)
         self._link_ends = [np.empty((0, 2), np.int64)]
         self._lock = threading.Lock()
 
-    def add(self, block: RecordBlock) -> int:
-        """Returns the number of records."""
+    def add(self, block: RecordBlock) -> None:
         filters = self._filters
         identities = (SHORT_READ_IDENTITY, LONG_READ_IDENTITY)
         if filters.min_identity is not None:
@@ -68,6 +90,7 @@ class DepthTally:
             block.data,
             block.starts,
             (filters.exclude_flags, filters.min_mapq, *identities, self._with_links),
+            self._errors,
             kept,
             link_ends,
             counts,
@@ -76,12 +99,20 @@ class DepthTally:
             _pile_up(block.data, kept[:kept_count], self._contigs, self._spacing_bits, self._steps)
             self._counts += counts
             self._link_ends.append(link_ends[:link_count].copy())
-        return len(block.starts)
 
     @property
-    def reads(self) -> tuple[int, int, int]:
-        """How many reads there were, how many were mapped, and how many of those passed the filters."""
-        return int(self._counts[_READS]), int(self._counts[_MAPPED]), int(self._counts[_KEPT])
+    def counts(self) -> ReadCounts:
+        return ReadCounts(*self._counts[[_READS, _MAPPED, _KEPT, _UNLIKE]].tolist())
+
+    @property
+    def error_rate(self) -> float:
+        return error_rate(*self._counts[[_FLAWLESS_BASES, _WITH_ONE_ERROR]].tolist())
+
+    def errors_to_allow(self) -> Integers | None:
+        """For a new tally, if the default identity cost this one too many of the sample's own reads."""
+        if not self._may_loosen:
+            return None
+        return allowed_errors(self.error_rate, self._counts[_BY_LENGTH:], int(self._counts[_BASES]))
 
     @property
     def saw_damaged_tags(self) -> bool:
@@ -116,6 +147,7 @@ def _select(
     data: Bytes,
     starts: Integers,
     settings: tuple[int, int, float, float, bool],
+    allowed: Integers,
     kept: Integers,
     link_ends: Integers,
     counts: Integers,
@@ -138,17 +170,26 @@ def _select(
         mismatches = _count_mismatches(data, tags, end, inserted + deleted)
         counts[_DAMAGED] += mismatches == bam.DAMAGED_TAGS
         is_short = flag & bam.PAIRED or before + aligned + inserted + after <= LONGEST_SHORT_READ
-        identity = max(aligned - max(mismatches, different), 0) / max(aligned + inserted + deleted, 1)
-        if aligned == 0 or identity < (short_identity if is_short else long_identity):
+        if aligned == 0:
+            continue
+        columns, matches = aligned + inserted + deleted, max(aligned - max(mismatches, different), 0)
+        counts[_BASES] += columns
+        if is_short:
+            length, errors = min(columns, LONGEST_SHORT_READ), columns - matches
+            counts[_BY_LENGTH + length] += 1
+            counts[_FLAWLESS_BASES] += columns * (errors == 0)
+            counts[_WITH_ONE_ERROR] += errors == 1
+            passes = matches / columns >= short_identity or errors <= allowed[length]
+        else:
+            passes = matches / columns >= long_identity
+        if not passes:
+            counts[_UNLIKE] += is_primary
             continue
         counts[_KEPT] += is_primary
         kept[kept_count] = at
         kept_count += 1
         if with_links and mapq >= LINK_MAPQ and _may_link(data, at, tags, end):
-            read = 0
-            for place in range(at + bam.NAME_OFFSET, name_end):
-                read = (read ^ data[place]) * _HASH_FACTOR
-            link_ends[link_count, 0] = read
+            link_ends[link_count, 0] = bam.text_hash(data, at + bam.NAME_OFFSET, name_end)
             link_ends[link_count, 1] = (after if flag & bam.REVERSE else before) << 32 | contig
             link_count += 1
     return kept_count, link_count

@@ -11,11 +11,11 @@ import pysam
 from pysam.utils import SamtoolsError
 
 from mglex_core.errors import InputError
+from mglex_core.io.bam import records as bam
 from mglex_core.io.text import open_output
 from mglex_core.metagenome.evidence.coverage import Coverage
 from mglex_core.metagenome.simulation.pairs import ReadPairs
 
-_PAIRED, _PROPER, _UNMAPPED, _MATE_UNMAPPED, _REVERSE, _MATE_REVERSE, _FIRST, _SECOND = 2 ** np.arange(8)
 _MAPPING_QUALITY, _BEST_BASE_QUALITY = 60, 40
 
 
@@ -50,13 +50,13 @@ def _sam_records(pairs: ReadPairs, first_number: int, references: pl.Series, qua
     mapped = pairs.contigs >= 0
     together = mapped & (pairs.contigs == pairs.contigs[:, ::-1])
     flags = (
-        _PAIRED
-        + np.array([_FIRST, _SECOND])
-        + _PROPER * together
-        + _UNMAPPED * ~mapped
-        + _MATE_UNMAPPED * ~mapped[:, ::-1]
-        + _REVERSE * pairs.reverse
-        + _MATE_REVERSE * pairs.reverse[:, ::-1]
+        bam.PAIRED
+        + np.array([bam.FIRST_MATE, bam.SECOND_MATE])
+        + bam.PROPER_PAIR * together
+        + bam.UNMAPPED * ~mapped
+        + bam.MATE_UNMAPPED * ~mapped[:, ::-1]
+        + bam.REVERSE * pairs.reverse
+        + bam.MATE_REVERSE * pairs.reverse[:, ::-1]
     )
     # An unmapped read is listed at the place of its mate.
     contigs = np.where(mapped, pairs.contigs, pairs.contigs[:, ::-1])

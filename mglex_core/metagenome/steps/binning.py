@@ -15,6 +15,7 @@ from mglex_core.limits import MAX_BINS, MAX_CONTIG_LENGTH, MAX_SAMPLES, check_li
 from mglex_core.metagenome.binning.placement import BIN_TOO_SMALL
 from mglex_core.metagenome.binning.recovery import TOO_SHORT, Assembly, Settings, recover_genomes
 from mglex_core.metagenome.bins import UNBINNED, Bins
+from mglex_core.metagenome.evidence.alignment_depth import ReadFilters
 from mglex_core.metagenome.evidence.join import for_training, with_coverage
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.evidence.links import Links
@@ -46,6 +47,7 @@ class Request:
     coverage: StrPath | None
     alignments: Sequence[StrPath]
     names: Sequence[str]
+    min_identity: float | None
     taxonomy: StrPath | None
     links: Sequence[StrPath]
     markers: StrPath | None
@@ -61,6 +63,9 @@ class Request:
             raise UsageError("--alignments takes the place of --coverage and --links: give one or the other")
         if self.names and not self.alignments:
             raise UsageError("--names needs --alignments")
+        check_range("--min-identity", self.min_identity or 0, 0, 1)
+        if self.min_identity is not None and not self.alignments:
+            raise UsageError("--min-identity needs --alignments")
         if self.markers is not None and self.no_markers:
             raise UsageError("give --markers or --no-markers, not both")
         if self.split_by == "":
@@ -81,7 +86,13 @@ def load_assembly(request: Request, outputs: Outputs, threads: int) -> Assembly:
     if request.alignments:
         assembly = ContigList(request.contigs, evidence.names, evidence.lengths)
         depths, links = measure_alignments(
-            request.alignments, request.contigs, outputs.scratch(), threads, request.names, assembly=assembly
+            request.alignments,
+            request.contigs,
+            outputs.scratch(),
+            threads,
+            request.names,
+            filters=ReadFilters(min_identity=request.min_identity),
+            assembly=assembly,
         )
         evidence = with_coverage(evidence, depths, request.alignments[0])
     elif request.coverage is None and evidence.names:

@@ -9,10 +9,10 @@ import numpy as np
 
 from mglex_core.errors import InputError, StrPath, UsageError
 from mglex_core.io.bam.htslib import CramReference
-from mglex_core.io.bam.reader import Alignments, damaged_record, open_alignments
+from mglex_core.io.bam.reader import open_alignments
 from mglex_core.io.fasta import read_lengths
 from mglex_core.limits import MAX_SAMPLES, check_limit
-from mglex_core.metagenome.evidence.alignment_depth import DEFAULT_FILTERS, DepthTally, ReadFilters
+from mglex_core.metagenome.evidence.alignment_depth import DEFAULT_FILTERS, ReadFilters
 from mglex_core.metagenome.evidence.coverage import Coverage
 from mglex_core.metagenome.evidence.links import Links, sum_links
 from mglex_core.metagenome.evidence.samples import ContigList, SampleJoiner
@@ -21,6 +21,7 @@ from mglex_core.metagenome.formats.coverage import (
     read_coverage_table,
 )
 from mglex_core.metagenome.formats.coverage_headers import sample_name_problem
+from mglex_core.metagenome.steps.alignments import measure_samples
 from mglex_core.progress import log, report_progress
 
 _FILE_ENDINGS = re.compile(r"(?<=.)(\.(bam|cram|sam|tsv|csv|txt|tabular|dat))?(\.(gz|bz2|xz|zst))?$", re.I)
@@ -37,45 +38,32 @@ def measure_alignments(
     assembly: ContigList | None = None,
     with_links: bool = True,
 ) -> tuple[Coverage, Links]:
-    """One sample a file, and the links of all files together. `contigs` is read only as CRAM's reference."""
-    samples = _choose_names(names, [_file_name(path) for path in paths])
+    """The samples of each file, and the links of all together. `contigs` is read only as CRAM's reference."""
+    # With one name a file, as Galaxy gives them, a file of several samples keeps their own.
+    sample_names = names if len(names) > len(paths) else ()
+    file_names = [_file_name(path) for path in paths]
+    file_names = file_names if sample_names else _choose_names(names, file_names)
     reference = None if contigs is None else CramReference(contigs, scratch)
     joiner = SampleJoiner(assembly)
     nothing = np.empty(0, np.int64)
     links = Links([], nothing, nothing, nothing)
-    for path, sample in zip(paths, samples, strict=True):
+    samples: list[str] = []
+    for path, name in zip(paths, file_names, strict=True):
         with open_alignments(path, threads, reference) as file:
             rows = joiner.place(ContigList(path, file.header.names, file.header.lengths))
-            tally = DepthTally(file.header, filters, with_links=with_links)
-            _count_reads(file, tally, sample)
-        joiner.add(rows, tally.depth()[:, None], tally.variance()[:, None])
-        found = tally.links()
-        del tally  # before the next one takes its memory
-        first, second = rows[found.first], rows[found.second]
-        inside = (first >= 0) & (second >= 0)
-        links = sum_links(
-            joiner.names,
-            np.append(links.first, first[inside]),
-            np.append(links.second, second[inside]),
-            np.append(links.counts, found.counts[inside]),
-        )
-    return _finish(joiner, samples), links
-
-
-def _count_reads(file: Alignments, tally: DepthTally, sample: str) -> None:
-    done = 0
-    for count in file.map(tally.add):
-        done += count
-        report_progress(f"Reading the alignments of {sample}", done)
-    if tally.saw_damaged_tags:
-        raise damaged_record(file.path)
-    reads, mapped, kept = tally.reads
-    if reads and not file.header.names:
-        raise InputError("the header lists no contigs", "give aligned reads, with their @SQ lines", file.path)
-    share = kept / max(mapped, 1)
-    log.info(f"{sample}: {mapped:,} of {reads:,} reads are mapped; kept {kept:,} of those ({share:.1%})")
-    if mapped and share < 0.5:
-        log.warning(f"{sample}: the filters left out most reads; see `mglex coverage --min-identity`")
+            measured = measure_samples(file, name, filters, with_links=with_links)
+        for sample in measured:
+            samples.append(sample.name or name)
+            joiner.add(rows, sample.depth[:, None], sample.variance[:, None])
+            first, second = rows[sample.links.first], rows[sample.links.second]
+            inside = (first >= 0) & (second >= 0)
+            links = sum_links(
+                joiner.names,
+                np.append(links.first, first[inside]),
+                np.append(links.second, second[inside]),
+                np.append(links.counts, sample.links.counts[inside]),
+            )
+    return _finish(joiner, _choose_names(sample_names, samples)), links
 
 
 def join_tables(paths: Sequence[StrPath], assembly: ContigList | None, names: Sequence[str]) -> Coverage:

@@ -8,11 +8,14 @@ import subprocess
 import numpy as np
 import pysam
 import pytest
-from made_alignments import FILTERS_OFF, LENGTHS, as_bgzf, random_reads, read
+from made_alignments import FILTERS_OFF, LENGTHS, as_bgzf, random_reads, read, sam_text
 
+from mglex_core import api
+from mglex_core.errors import InputError
 from mglex_core.io.bam import bgzf
 from mglex_core.metagenome.evidence import alignment_depth as features
 from mglex_core.metagenome.formats.links import read_links
+from mglex_core.metagenome.steps import alignments
 from mglex_core.metagenome.steps.depth import measure_alignments
 
 
@@ -208,3 +211,67 @@ def test_metabat2_accepts_its_format(example, measured, tmp_path):
     options = ["-a", tmp_path / "out.tsv", "-o", tmp_path / "bin", "-m", "1500", "-s", "10000", "-t", "1"]
     subprocess.run(["metabat2", "-i", example / "contigs.fasta", *options], check=True, capture_output=True)
     assert list(tmp_path.glob("bin.*.fa"))
+
+
+def reads_with_errors(seed, count, length, rate, contig="a"):
+    errors = np.random.default_rng(seed).binomial(length, rate, count)
+    return [read(contig=contig, cigar=f"{length}M", tags=f"NM:i:{number}") for number in errors]
+
+
+def test_the_default_identity_follows_each_samples_own_reads(bam, measured):
+    relatives = reads_with_errors(1, 1000, 150, 0.08, "b")
+    ancient = reads_with_errors(2, 1000, 35, 0.02) + reads_with_errors(3, 1000, 65, 0.02) + relatives
+    modern = reads_with_errors(4, 1000, 100, 0.003) + relatives
+    paths = bam(ancient, name="ancient.bam"), bam(modern, name="modern.bam")
+    own, fixed = (measured(*paths, "--trim-ends", 0, *more).depth for more in ((), ("--min-identity", 0.97)))
+    assert fixed[0, 0] < 80
+    assert own[0, 0] == pytest.approx(100, rel=0.01)
+    assert own[1, 0] < 75 / 2  # most reads of the related species stay out
+    assert (own[:, 1] == fixed[:, 1]).all()
+
+
+def test_a_sample_that_loses_nearly_all_reads_is_an_error_that_bin_can_mend(bam, write, mglex, tmp_path):
+    contigs = write("c.fa", "".join(f">{name}\n{'ACGT' * (size // 4)}\n" for name, size in LENGTHS.items()))
+    unlike = [read(tags="NM:i:9")] * 200
+    options = {"contigs": contigs, "alignments": [bam(unlike)], "no_markers": True, "output": tmp_path / "o"}
+    with pytest.raises(InputError, match=r"nearly all reads of s .* --min-identity"):
+        api.bin(**options)
+    notes = mglex(
+        "bin",
+        "--contigs",
+        contigs,
+        "--alignments",
+        *options["alignments"],
+        "--no-markers",
+        "--min-identity",
+        0.8,
+        "--output",
+        tmp_path / "o",
+    )
+    assert "kept 200 of those" in notes
+    blank = bam(unlike + [read(flag=4)] * 5000, name="blank.bam")
+    assert "left out most reads" in mglex("coverage", "--alignments", blank, "--output", tmp_path / "d.tsv")
+
+
+@pytest.mark.parametrize("memory", [1, 1 << 31])
+def test_read_groups_give_the_depths_of_separate_files(bam, write, measured, monkeypatch, memory):
+    monkeypatch.setattr(alignments, "_BYTES_OF_TALLIES", memory)
+    samples = {
+        "gut": random_reads(1),
+        "old bone": reads_with_errors(2, 900, 40, 0.02),
+        "all": random_reads(3),
+    }
+    apart = measured(*(bam(reads, name=f"{name}.bam") for name, reads in samples.items()))
+    groups = {"lane1": "gut", "lane2": "gut", "x": "old bone", "unused": "skin"}
+    header = [f"@RG\tID:{group}\tSM:{sample}\n" for group, sample in groups.items()]
+    gut = [f"{line[:-1]}\tRG:Z:lane{1 + number % 2}\n" for number, line in enumerate(samples["gut"])]
+    bone = [f"{line[:-1]}\tRG:Z:x\n" for line in samples["old bone"]]
+    reads = header + samples["all"] + bone + gut
+    for merged in (bam(reads, name="all.bam"), write("all.sam", sam_text(reads))):
+        together = measured(merged, "--threads", 2)
+        assert together.samples == apart.samples
+        assert (together.depth == apart.depth).all()
+        assert (together.variance == apart.variance).all()
+    assert measured(merged, "--names", "rest").samples == ["gut", "old bone", "rest"]
+    assert measured(merged, "--names", *"xyz").samples == list("xyz")
+    assert measured(bam(header + gut, name="one.bam")).samples == ["one"]
