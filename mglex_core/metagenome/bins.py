@@ -1,7 +1,9 @@
 """Which contig is in which bin."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +24,9 @@ class Bins:
     probabilities: Floats | None = None
     lengths: Integers | None = None
     reasons: list[str] | None = None  # why a contig is unbinned; empty text for the others
+    next_bins: list[str] | None = None  # the likeliest bin that the contig is not in; empty text for none
+    next_probabilities: Floats | None = None  # of that bin
+    groups: list[str] | None = None  # an unbinned contig's group that made no bin; empty text for none
 
     @property
     def is_soft(self) -> bool:
@@ -30,12 +35,25 @@ class Bins:
 
     def take(self, rows: Integers) -> "Bins":
         places = rows.tolist()
-        return Bins(
-            [self.contigs[row] for row in places],
-            [self.bins[row] for row in places],
-            None if self.probabilities is None else self.probabilities[rows],
-            None if self.lengths is None else self.lengths[rows],
-            None if self.reasons is None else [self.reasons[row] for row in places],
+
+        def taken(column: Any) -> Any:
+            if column is None:
+                return None
+            return [column[row] for row in places] if isinstance(column, list) else column[rows]
+
+        return Bins(*(taken(getattr(self, field.name)) for field in fields(self)))
+
+    def renamed(self, new: Mapping[str, str]) -> "Bins":
+        """With new names for some bins and groups."""
+
+        def rename(names: list[str]) -> list[str]:
+            return [new.get(name, name) for name in names]
+
+        return replace(
+            self,
+            bins=rename(self.bins),
+            next_bins=self.next_bins and rename(self.next_bins),
+            groups=self.groups and rename(self.groups),
         )
 
     def hard(self) -> "Bins":
@@ -51,11 +69,11 @@ class Bins:
 
 
 def join_bins(parts: Sequence[Bins]) -> Bins:
-    """One after another. There is at least one part, and each has every column."""
-    return Bins(
-        [contig for part in parts for contig in part.contigs],
-        [name for part in parts for name in part.bins],
-        np.concatenate([np.asarray(part.probabilities) for part in parts]),
-        np.concatenate([np.asarray(part.lengths) for part in parts]),
-        [reason for part in parts for reason in part.reasons or ()],
-    )
+    """One after another. There is at least one part, and all have the same columns."""
+
+    def joined(columns: list[Any]) -> Any:
+        if columns[0] is None:
+            return None
+        return list(chain(*columns)) if isinstance(columns[0], list) else np.concatenate(columns)
+
+    return Bins(*(joined([getattr(part, field.name) for part in parts]) for field in fields(Bins)))

@@ -9,7 +9,13 @@ from mglex_core.metagenome.bins import UNBINNED, Bins, join_bins
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.model.aggregate import Model
 from mglex_core.metagenome.model.classification import classify_contigs
-from mglex_core.metagenome.model.posterior import AMBIGUOUS, assign_contigs, posterior_probabilities
+from mglex_core.metagenome.model.likelihoods import Likelihoods
+from mglex_core.metagenome.model.posterior import (
+    AMBIGUOUS,
+    assign_contigs,
+    posterior_probabilities,
+    with_next_bins,
+)
 
 BIN_TOO_SMALL, BIN_IN_CRUMBS = "bin_too_small", "bin_in_crumbs"
 # Bases. Where most contigs are longer, a group of such short ones is a mixture of the rarest genomes.
@@ -24,6 +30,7 @@ def place_contigs(
     count, groups = len(evidence.names), model.bins
     bins, reasons, chances = np.full(count, UNBINNED, object), np.full(count, "", object), np.zeros(count)
     rows, causes = np.arange(count), reasons.copy()
+    next_bins, small_groups, next_chances = reasons.copy(), reasons.copy(), np.zeros(count)
     squares = evidence.lengths.astype(float) ** 2
     crumb = min(_CRUMB, 0.5 * squares.sum() / evidence.lengths.sum())
 
@@ -36,9 +43,8 @@ def place_contigs(
             with_p_values=False,
             rough=is_rough,
         )
-        found = join_bins(
-            [assign_contigs(table, posterior_probabilities(table), min_probability) for table in tables]
-        )
+        found = join_bins([_assign(table, min_probability) for table in tables])
+        next_bins[rows], next_chances[rows] = found.next_bins, found.next_probabilities
         bins[rows], reasons[rows], chances[rows] = found.bins, found.reasons, found.probabilities
         labels = np.where(bins == UNBINNED, -1, positions(bins.tolist(), groups))
         sizes = np.bincount(labels + 1, evidence.lengths, len(groups) + 1)[1:]
@@ -51,10 +57,26 @@ def place_contigs(
             break
         model, is_rough = replace(model, bins=names), False
         unnamed = np.append(faults, "")[labels]
+        small_groups = np.where((causes == "") & (unnamed != ""), bins, small_groups)
+        lost_next = (next_bins != "") & (positions(next_bins.tolist(), names) < 0)
         causes = np.select([causes != "", reasons == AMBIGUOUS], [causes, reasons], unnamed)
         # Neither precision nor taking names away can change the lot of a contig that is clearly in its bin.
         rows = np.flatnonzero(
-            (unnamed != "") | (labels < 0) | (chances < max(0.5, min_probability) + _MARGIN)
+            (unnamed != "") | lost_next | (labels < 0) | (chances < max(0.5, min_probability) + _MARGIN)
         )
     reasons = np.where((causes != "") & (bins == UNBINNED), causes, reasons)
-    return model.bins, Bins(evidence.names, bins.tolist(), chances, evidence.lengths, reasons.tolist())
+    return model.bins, Bins(
+        evidence.names,
+        bins.tolist(),
+        chances,
+        evidence.lengths,
+        reasons.tolist(),
+        next_bins.tolist(),
+        next_chances,
+        np.where(bins == UNBINNED, small_groups, "").tolist(),
+    )
+
+
+def _assign(table: Likelihoods, min_probability: float) -> Bins:
+    probabilities = posterior_probabilities(table)
+    return with_next_bins(assign_contigs(table, probabilities, min_probability), table, probabilities)

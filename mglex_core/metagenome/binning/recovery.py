@@ -85,7 +85,8 @@ def _bin_part(
 
 def _unbinned(evidence: Evidence, reasons: list[str]) -> Bins:
     count = len(evidence.names)
-    return Bins(evidence.names, [UNBINNED] * count, np.zeros(count), evidence.lengths, reasons)
+    zeros, blanks = np.zeros(count), [""] * count
+    return Bins(evidence.names, [UNBINNED] * count, zeros, evidence.lengths, reasons, blanks, zeros, blanks)
 
 
 def _model_of(evidence: Evidence, bins: Bins) -> Model:
@@ -98,10 +99,13 @@ def _model_of(evidence: Evidence, bins: Bins) -> Model:
 
 
 def _numbered_by_size(model: Model, bins: Bins, lengths: Integers) -> tuple[Model, Bins]:
-    old = model.named_bins
-    sizes = np.bincount(positions(bins.bins, old) + 1, lengths, len(old) + 1)[1:]
-    new = {old[place]: f"bin_{rank}" for rank, place in enumerate(np.argsort(-sizes, kind="stable"), 1)}
-    new[UNBINNED] = UNBINNED
-    return replace(model, bins=[new[name] for name in model.bins]), replace(
-        bins, bins=[new[name] for name in bins.bins]
-    )
+    def numbered(stem: str, column: list[str], old: list[str]) -> dict[str, str]:
+        sizes = np.bincount(positions(column, old) + 1, lengths, len(old) + 1)[1:]
+        return {
+            old[place]: f"{stem}_{rank}" for rank, place in enumerate(np.argsort(-sizes, kind="stable"), 1)
+        }
+
+    assert bins.groups is not None
+    new = numbered("bin", bins.bins, model.named_bins)
+    new |= numbered("group", bins.groups, sorted(set(bins.groups) - {""}))
+    return replace(model, bins=[new.get(name, name) for name in model.bins]), bins.renamed(new)

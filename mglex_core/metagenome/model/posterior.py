@@ -1,13 +1,16 @@
 """From likelihoods to probabilities, and from those to one bin a contig."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from mglex_core.arrays import Floats, Integers
+from mglex_core.arrays import Floats, Integers, positions
 from mglex_core.metagenome.bins import UNBINNED, Bins
 from mglex_core.metagenome.model.likelihoods import Likelihoods
 
 DEFAULT_MIN_PROBABILITY = 0.6
 FITS_NO_BIN, AMBIGUOUS = "fits_no_bin", "ambiguous"
+_LEAST_NEXT_PROBABILITY = 0.0001  # tables have four decimals
 
 
 def posterior_probabilities(table: Likelihoods, beta: float = 1.0) -> Floats:
@@ -29,6 +32,17 @@ def assign_contigs(table: Likelihoods, probabilities: Floats, min_probability: f
     reasons = np.where(names == UNBINNED, FITS_NO_BIN, np.where(chances < min_probability, AMBIGUOUS, ""))
     bins = np.where(reasons == "", names, UNBINNED)
     return Bins(table.names, bins.tolist(), chances, table.lengths, reasons.tolist())
+
+
+def with_next_bins(bins: Bins, table: Likelihoods, probabilities: Floats) -> Bins:
+    """Add each contig's likeliest bin other than its own. `bins` has the contigs of the table."""
+    names = np.array(table.bin_names, object)
+    is_own = table.bins == positions(bins.bins, table.bin_names)[table.contigs]
+    others = np.where(is_own | (names == UNBINNED)[table.bins], 0, probabilities)
+    best = _best_rows(table, others)
+    has_next = others[best] >= _LEAST_NEXT_PROBABILITY
+    next_bins = np.where(has_next, names[table.bins[best]], "")
+    return replace(bins, next_bins=next_bins.tolist(), next_probabilities=others[best] * has_next)
 
 
 def _best_rows(table: Likelihoods, values: Floats) -> Integers:
