@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from mglex_core.arrays import Integers, positions
-from mglex_core.errors import InputError, StrPath, UsageError, check_range
+from mglex_core.errors import InputError, StrPath
 from mglex_core.io.outputs import Outputs
 from mglex_core.io.run_record import write_run_record
-from mglex_core.limits import MAX_BINS, MAX_CONTIG_LENGTH, MAX_SAMPLES, check_limit
+from mglex_core.limits import MAX_BINS, MAX_SAMPLES, check_limit
 from mglex_core.metagenome.binning.placement import BIN_TOO_SMALL
-from mglex_core.metagenome.binning.recovery import TOO_SHORT, Assembly, Settings, recover_genomes
+from mglex_core.metagenome.binning.recovery import TOO_SHORT, Assembly, recover_genomes
 from mglex_core.metagenome.bins import UNBINNED, Bins
 from mglex_core.metagenome.evidence.alignment_depth import ReadFilters
 from mglex_core.metagenome.evidence.join import for_training, with_coverage
@@ -31,6 +31,7 @@ from mglex_core.metagenome.formats.coverage import read_assembler_depth
 from mglex_core.metagenome.formats.links import read_links
 from mglex_core.metagenome.formats.model import write_model
 from mglex_core.metagenome.model.posterior import AMBIGUOUS
+from mglex_core.metagenome.steps.binning_options import BinOptions
 from mglex_core.metagenome.steps.depth import measure_alignments
 from mglex_core.metagenome.steps.evidence import load_evidence, load_markers
 from mglex_core.metagenome.steps.extraction import write_bins
@@ -39,86 +40,48 @@ from mglex_core.metagenome.steps.summary import write_summary
 from mglex_core.progress import log
 
 
-@dataclass(frozen=True)
-class Request:
-    """The options of both tools."""
-
-    contigs: StrPath
-    coverage: StrPath | None
-    alignments: Sequence[StrPath]
-    names: Sequence[str]
-    min_identity: float | None
-    taxonomy: StrPath | None
-    links: Sequence[StrPath]
-    markers: StrPath | None
-    no_markers: bool
-    split_by: str | None
-    settings: Settings
-
-    def __post_init__(self) -> None:
-        check_range("--min-length", self.settings.min_length, 1, MAX_CONTIG_LENGTH)
-        check_range("--min-bin-size", self.settings.min_bin_size, 0, MAX_CONTIG_LENGTH)
-        check_range("--min-probability", self.settings.min_probability, 0, 1)
-        if self.alignments and (self.coverage is not None or self.links):
-            raise UsageError("--alignments takes the place of --coverage and --links: give one or the other")
-        if self.names and not self.alignments:
-            raise UsageError("--names needs --alignments")
-        check_range("--min-identity", self.min_identity or 0, 0, 1)
-        if self.min_identity is not None and not self.alignments:
-            raise UsageError("--min-identity needs --alignments")
-        if self.markers is not None and self.no_markers:
-            raise UsageError("give --markers or --no-markers, not both")
-        if self.split_by == "":
-            raise UsageError("--split-by needs the text that ends a sample's name")
-
-    @property
-    def inputs(self) -> list[StrPath | None]:
-        return [self.contigs, self.coverage, *self.alignments, self.taxonomy, *self.links, self.markers]
-
-
-def load_assembly(request: Request, outputs: Outputs, threads: int) -> Assembly:
+def load_assembly(options: BinOptions, outputs: Outputs) -> Assembly:
+    threads = options.threads
     evidence = load_evidence(
-        contigs=request.contigs, coverage=request.coverage, taxonomy=request.taxonomy, threads=threads
+        contigs=options.contigs, coverage=options.coverage, taxonomy=options.taxonomy, threads=threads
     )
-    parts = _parts(evidence.names, request)
-    markers = None if request.markers is None else load_markers(request.markers, evidence)
-    links = _load_links(request.links, evidence) if request.links else None
-    if request.alignments:
-        assembly = ContigList(request.contigs, evidence.names, evidence.lengths)
+    parts = _parts(evidence.names, options)
+    markers = None if options.markers is None else load_markers(options.markers, evidence)
+    links = _load_links(options.links, evidence) if options.links else None
+    if options.alignments:
+        assembly = ContigList(options.contigs, evidence.names, evidence.lengths)
         depths, links = measure_alignments(
-            request.alignments,
-            request.contigs,
+            options.alignments,
+            options.contigs,
             outputs.scratch(),
             threads,
-            request.names,
-            filters=ReadFilters(min_identity=request.min_identity),
+            options.names,
+            filters=ReadFilters(min_identity=options.min_identity),
             assembly=assembly,
         )
-        evidence = with_coverage(evidence, depths, request.alignments[0])
-    elif request.coverage is None and evidence.names:
-        evidence = _with_assembler_depth(evidence, request.contigs)
-    if markers is None and not request.no_markers:
-        markers = find_markers(request.contigs, None, threads)
+        evidence = with_coverage(evidence, depths, options.alignments[0])
+    elif options.coverage is None and evidence.names:
+        evidence = _with_assembler_depth(evidence, options.contigs)
+    if markers is None and not options.no_markers:
+        markers = find_markers(options.contigs, None, threads)
     return Assembly(evidence, markers, links, np.zeros((len(evidence.names), 0), np.int64), parts)
 
 
-def write_binning(
-    folder: Path, tool: str, request: Request, assembly: Assembly, threads: int, **options: object
-) -> Bins:
-    """Find the bins and fill the binning folder. `options` are those that the request lacks."""
-    evidence = assembly.evidence
+def write_binning(folder: Path, tool: str, options: BinOptions, assembly: Assembly) -> Bins:
+    """Find the bins and fill the binning folder."""
+    evidence, threads = assembly.evidence, options.threads
     model, bins = recover_genomes(
-        replace(assembly, evidence=for_training(evidence)), request.settings, threads
+        replace(assembly, evidence=for_training(evidence)), options.settings, threads
     )
     write_model(folder / "model.json", model)
     write_assignments(folder / "assignments.tsv", bins)
-    write_bins(folder, request.contigs, bins, threads)
+    write_bins(folder, options.contigs, bins, threads)
     write_summary(folder, evidence, bins, assembly.markers, model)
     if not model.named_bins:
         _explain_no_bins(bins)
-    options |= asdict(request)
-    del options["settings"]
-    sections = {"options": options | asdict(request.settings), "samples": model.samples}
+    # Neither changes a result, and the record must be the same bytes whatever they are.
+    recorded = {name: value for name, value in vars(options).items() if name not in ("output", "threads")}
+    sections = {"options": recorded, "samples": model.samples}
     write_run_record(folder / "run.yml", tool, sections | {"counts": _counts(bins, evidence.lengths)})
     return bins
 
@@ -150,18 +113,18 @@ def _load_links(paths: Sequence[StrPath], evidence: Evidence) -> Links:
     return links
 
 
-def _parts(names: list[str], request: Request) -> Integers:
-    if request.split_by is None:
+def _parts(names: list[str], options: BinOptions) -> Integers:
+    if options.split_by is None:
         return np.zeros(len(names), np.int64)
     for name in names:
-        if request.split_by not in name:
+        if options.split_by not in name:
             remedy = "give --split-by the text that ends the sample's name in every contig's"
             raise InputError(
-                f"contig {name!r} has no {request.split_by!r} in its name", remedy, request.contigs
+                f"contig {name!r} has no {options.split_by!r} in its name", remedy, options.contigs
             )
-    prefixes = [name.partition(request.split_by)[0] for name in names]
+    prefixes = [name.partition(options.split_by)[0] for name in names]
     samples = sorted(set(prefixes))
-    check_limit(len(samples), MAX_SAMPLES, "samples in the contigs' names", request.contigs)
+    check_limit(len(samples), MAX_SAMPLES, "samples in the contigs' names", options.contigs)
     log.info(f"samples in the contigs' names: {len(samples):,}, such as {next(iter(samples), '')!r}")
     return positions(prefixes, samples)
 

@@ -1,0 +1,62 @@
+"""The options of `bin` and `refine`. Their fields are the keywords of the two functions in `api`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mglex_core.errors import StrPath, UsageError, check_range
+from mglex_core.limits import MAX_CONTIG_LENGTH
+from mglex_core.metagenome.binning.recovery import Settings
+from mglex_core.metagenome.formats.bins import BinSource, bin_paths
+from mglex_core.parallel import DEFAULT_THREADS
+
+
+@dataclass(frozen=True, kw_only=True)
+class BinOptions:
+    contigs: StrPath
+    output: StrPath
+    coverage: StrPath | None = None
+    alignments: Sequence[StrPath] = ()
+    names: Sequence[str] = ()
+    min_identity: float | None = None
+    taxonomy: StrPath | None = None
+    links: Sequence[StrPath] = ()
+    markers: StrPath | None = None
+    no_markers: bool = False
+    min_length: int = Settings.min_length
+    min_bin_size: int = Settings.min_bin_size
+    min_probability: float = Settings.min_probability
+    split_by: str | None = None
+    threads: int = DEFAULT_THREADS
+
+    def __post_init__(self) -> None:
+        check_range("--min-length", self.min_length, 1, MAX_CONTIG_LENGTH)
+        check_range("--min-bin-size", self.min_bin_size, 0, MAX_CONTIG_LENGTH)
+        check_range("--min-probability", self.min_probability, 0, 1)
+        if self.alignments and (self.coverage is not None or self.links):
+            raise UsageError("--alignments takes the place of --coverage and --links: give one or the other")
+        if self.names and not self.alignments:
+            raise UsageError("--names needs --alignments")
+        check_range("--min-identity", self.min_identity or 0, 0, 1)
+        if self.min_identity is not None and not self.alignments:
+            raise UsageError("--min-identity needs --alignments")
+        if self.markers is not None and self.no_markers:
+            raise UsageError("give --markers or --no-markers, not both")
+        if self.split_by == "":
+            raise UsageError("--split-by needs the text that ends a sample's name")
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(self.min_length, self.min_bin_size, self.min_probability)
+
+    @property
+    def inputs(self) -> list[StrPath | None]:
+        return [self.contigs, self.coverage, *self.alignments, self.taxonomy, *self.links, self.markers]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RefineOptions(BinOptions):
+    bins: BinSource
+
+    @property
+    def inputs(self) -> list[StrPath | None]:
+        return [*super().inputs, *bin_paths(self.bins)]
