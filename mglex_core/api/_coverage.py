@@ -79,4 +79,4 @@ def _check_for_metabat(result: Coverage) -> None:
     if result.lengths is None:
         raise UsageError("--format metabat needs --contigs, since these tables have no lengths")
     if result.variance is None or np.isnan(result.variance[:1]).any():
-        log.info("where a sample has no variance, its depth stands in for it")
+        log.info("where a sample has no variance, m + (0.2 m)^2 of its depth m stands in for it")

@@ -25,6 +25,6 @@ def extract(
     with tool_run("extract", [contigs, *bin_paths(bins)], threads) as outputs:
         folder = outputs.folder(output)
         names, lengths = read_lengths(contigs)
-        binning = read_bins(bins, names)
+        binning = read_bins(bins, names, lengths)
         check_assembly(binning, names, lengths, bins)
         write_bins(folder, contigs, binning, threads, sample_id)

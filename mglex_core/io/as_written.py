@@ -15,7 +15,7 @@ def plain_lines(path: StrPath) -> Iterator[bytes]:
     rest, has_header = b"", False
     for block in read_byte_blocks(path):
         end = block.rfind(b"\n") + 1
-        if not end or not block.isascii() or any(mark in block for mark in b' "#\0'):
+        if not end or not block.isascii() or any(mark in block for mark in b" \"'#\0"):
             raise EditedError
         start = 0 if has_header else block.index(b"\n") + 1
         if not has_header:

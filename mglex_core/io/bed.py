@@ -17,9 +17,11 @@ _NO_REGION = r"\s*(#|(track|browser)(\s|$)|$)"
 def read_bed(path: StrPath) -> Regions:
     """The first four columns, or those that a header names. A file may hold no region."""
     lines = (line for block in read_blocks(path, MAX_LINE_LENGTH) for line in block.split("\n"))
-    if all(re.match(_NO_REGION, line) for line in lines):
+    first = next((line for line in lines if not re.match(_NO_REGION, line)), None)
+    if first is None:
         return Regions(path, [], np.empty(0, np.int64), np.empty(0, np.int64), [])
-    table = Table(path)
+    # BED allows spaces between fields, and its later fields hold commas.
+    table = Table(path, " " if re.match(r" *[^\s,;]+ +\d+ +\d+(\s|$)", first) else None)
     has_header = table.width >= 3 and not any(map(is_number, table.first_row[1:3]))
     chrom, start, end, name = _named_columns(table) if has_header else range(4)
     rows = table.read(header=has_header, width=max(table.width, name) + 1)

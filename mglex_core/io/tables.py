@@ -26,6 +26,10 @@ _SPARE_COLUMNS = 2
 _UNQUOTED_SEPARATOR = "\x1f"
 _GROUPED_THOUSANDS = r"^[1-9]\d{0,2}(,\d{3})+$"
 _LARGEST_NUMBER = 1e30
+# A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe marks it as text.
+_FORMULA, _MARKED = r"^'*[=@+-].", r"^'('*[=@+-].)"
+_SIGNED_NUMBER = r"^[-+]\d+(\.\d+)?([eE][-+]?\d+)?$"
+_ODD = f'["\t\r\n]|{_FORMULA}'
 SUMS = ["Total", "TOTAL", "Totals", "Grand Total", "Sum", "SUM"]
 
 
@@ -105,17 +109,17 @@ class Rows:
 class Table:
     """A delimited text file. Creating one reads only its first lines."""
 
-    def __init__(self, path: StrPath) -> None:
+    def __init__(self, path: StrPath, separator: str | None = None) -> None:
         self.path = path
         head = _first_lines(path)
         if not head:
             raise InputError("the file is empty", "check the step that made it", path)
-        self._separator = _find_separator([line for _, line in head])
-        rows = [_split(line, self._separator) for _, line in head]
-        start = _first_table_row(rows, self._separator)
+        self.separator = separator or _find_separator([line for _, line in head])
+        rows = [_split(line, self.separator) for _, line in head]
+        start = _first_table_row(rows, self.separator)
         self.preamble = [line for _, line in head[:start]]
         self.first_line = head[start][0]
-        self.sample = [_without_padding(row) for row in rows[start:] if any(row)] or [[]]
+        self.sample = [_unmarked(_without_padding(row)) for row in rows[start:] if any(row)] or [[]]
         self.first_row = self.sample[0]
         self.width = max(len(self.first_row), 1)
         check_limit(self.width, MAX_COLUMNS, "columns", path, self.first_line)
@@ -185,16 +189,17 @@ class Table:
         return rows.filter(~rows.cells.select(pl.all_horizontal(same)).to_series().to_numpy())
 
     def _parse(self, text: str, width: int, line: int) -> pl.DataFrame:
-        separator = self._separator
+        separator = self.separator
         if "\0" in text:
             line += text.count("\n", 0, text.index("\0"))
             raise InputError("the file holds binary data", "save it as plain UTF-8 text", self.path, line)
         if separator == " " or '"' in text:
             # Line by line, so that a stray quote cannot swallow the rows after it.
-            rows = (_split(line, self._separator) for line in text[:-1].split("\n"))
+            rows = (_split(line, self.separator) for line in text[:-1].split("\n"))
             separator = _UNQUOTED_SEPARATOR
             text = "".join(separator.join(row) + "\n" for row in rows)
-        return split_cells(text, separator, width)
+        cells = split_cells(text, separator, width)
+        return cells.select(pl.all().str.replace(_MARKED, "${1}")) if "'" in text else cells
 
 
 def split_cells(text: str, separator: str, width: int) -> pl.DataFrame:
@@ -220,19 +225,25 @@ def write_table(
     header: bool = True,
     decimals: int | None = None,
     preamble: Sequence[str] = (),
+    verbatim: bool = False,
 ) -> None:
-    """Write one frame, or at least one in a row, as tab-separated text. Nulls become empty cells."""
+    """Write one frame, or at least one in a row, as tab-separated text. Nulls become empty cells.
+
+    Text that a spreadsheet would run gets an apostrophe. Tables for other programs keep it as it is: those
+    that are `verbatim` or have no header.
+    """
+    formula = _MARKED if verbatim or not header else _FORMULA
     with open_output(path) as handle:
         handle.write("".join(f"{line}\n" for line in preamble).encode())
         for block in [blocks] if isinstance(blocks, pl.DataFrame) else blocks:
             if header:
-                names = pl.DataFrame({"name": block.columns}).select(_quoted(pl.col("name")))
+                names = pl.DataFrame({"name": block.columns}).select(_quoted(pl.col("name"), formula))
                 handle.write(("\t".join(names.to_series()) + "\n").encode())
                 header = False
             text = io.BytesIO()  # so that a full disk is Python's OSError, not polars' own
             texts = (place for place, kind in enumerate(block.dtypes) if kind == pl.String)
-            odd = [place for place in texts if block.to_series(place).str.contains('["\t\r\n]').any()]
-            block.with_columns(_quoted(pl.nth(place)) for place in odd).write_csv(
+            odd = [place for place in texts if block.to_series(place).str.contains(_ODD).any()]
+            block.with_columns(_quoted(pl.nth(place), formula) for place in odd).write_csv(
                 text, include_header=False, separator="\t", quote_style="never", float_precision=decimals
             )
             handle.write(text.getbuffer())
@@ -240,12 +251,16 @@ def write_table(
 
 def quoted_name(name: str) -> str:
     """A name as `write_table` writes it."""
+    if re.match(_FORMULA, name) and not re.match(_SIGNED_NUMBER, name):
+        return f"'{name}"
     return '"' + name.replace('"', '""') + '"' if name.startswith('"') else name
 
 
-def _quoted(cells: pl.Expr) -> pl.Expr:
+def _quoted(cells: pl.Expr, formula: str) -> pl.Expr:
     """Quote only what would otherwise read back differently: other programs take quotes literally."""
     cells = cells.str.replace_all("[\r\n]", " ")  # a row is one line
+    is_formula = cells.str.contains(formula) & ~cells.str.contains(_SIGNED_NUMBER)
+    cells = pl.when(is_formula).then(cells.str.replace("^", "'")).otherwise(cells)
     quoted = cells.str.replace_all('"', '""').str.replace(r"(?s)^(.*)$", '"${1}"')
     return pl.when(cells.str.contains('^"|\t')).then(quoted).otherwise(cells)
 
@@ -288,6 +303,10 @@ def _split(line: str, separator: str) -> list[str]:
         except csv.Error:
             pass  # the quotes are part of the text
     return line.split() if separator == " " else [cell.strip() for cell in line.split(separator)]
+
+
+def _unmarked(row: list[str]) -> list[str]:
+    return [cell[1:] if cell.startswith("'") and re.match(_MARKED, cell) else cell for cell in row]
 
 
 def _without_padding(row: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from mglex_core.errors import InputError
 from mglex_core.io import tables, text
+from mglex_core.io.bed import read_bed
 from mglex_core.io.tables import Table, write_table
 from mglex_core.progress import log
 
@@ -173,3 +174,14 @@ def test_a_line_break_in_a_cell_makes_no_new_row(tmp_path):
 def test_compressed_output_holds_no_time(tmp_path):
     write_table(tmp_path / "table.gz", pl.DataFrame({"a": [1]}))
     assert (tmp_path / "table.gz").read_bytes()[4:8] == bytes(4)
+
+
+@pytest.mark.parametrize("gap", [" ", "\t"])
+def test_bed12_keeps_the_commas_inside_its_fields(write, gap):
+    line = "chr1 100 105 x 0 + 100 105 255,0,0 2 1,1, 0,4,\n".replace(" ", gap)
+    regions = read_bed(write("r.bed", "track name=genes\n" + line * 2))
+    assert (regions.starts.tolist(), regions.ends.tolist(), regions.names) == (
+        [100] * 2,
+        [105] * 2,
+        ["x"] * 2,
+    )

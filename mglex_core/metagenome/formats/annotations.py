@@ -18,7 +18,17 @@ from mglex_core.metagenome.formats.bins import CONTIG_LABELS, refuse_second_samp
 from mglex_core.metagenome.formats.taxdump import LOWER_RANKS, TOP_RANKS
 from mglex_core.progress import log
 
-_QUERY_LABELS = ("qseqid", "qaccver", "qacc", "query", "queryid", "queryaccver", "queryacc", *CONTIG_LABELS)
+_QUERY_LABELS = (
+    "qseqid",
+    "qaccver",
+    "qacc",
+    "query",
+    "queryid",
+    "queryaccver",
+    "queryacc",
+    "readid",
+    *CONTIG_LABELS,
+)
 _LINEAGE_LABELS = ("lineage", "taxonomy", "classification", "predictions", "taxpath", "taxon")
 _TAXID_LABELS = ("taxid", "taxonid", "taxonomyid", "ncbitaxid")
 _HIT_FIELDS = {
@@ -48,27 +58,30 @@ def read_annotations(path: StrPath, subjects: StrPath | None, *, prefer_numbers:
         return _read_hits(table, columns, subjects)
     if subjects is not None:
         raise table.error("these are not alignments with subjects", "leave out --subjects")
-    if table.find("lineage scores") is not None:
-        return _read_cat(table, prefer_numbers)
-    if table.find_loosely(*_QUERY_LABELS) is not None:
+    for column, label in enumerate(table.labels):
+        if re.match("lineage[ _]scores", label):  # CAT 6 adds its setting: "lineage scores (f: 0.5)"
+            return _read_cat(table, column, prefer_numbers)
+    if table.find_loosely(*_QUERY_LABELS) is not None or table.find_loosely(*_LINEAGE_LABELS) == 1:
         return _read_named_columns(table)
     return _headerless_reader(table)(table)
 
 
 def _headerless_reader(table: Table) -> Callable[[Table], pl.DataFrame]:
     row = table.first_row + [""] * 4
-    if row[0] in ("C", "U") and table.width >= 4:
+    if row[0] in ("C", "U") and table.width >= 3:
         return _read_kraken
     if table.width == 9 and re.search(r"(^|;)tax=", row[8]):
         return _read_taxator
-    if row[1].isdecimal() and table.width >= 4 and not is_number(row[2]):
+    if row[1].isdecimal() and table.width >= 4 and re.fullmatch("[A-Za-z][A-Za-z _]+", row[2]):
         return _read_mmseqs
     if table.width in (6, 8) and re.fullmatch(r"[URDKPCOFGS]\d*", row[table.width - 3]):
         raise table.error(
             "this is Kraken's report, which names no contigs", "give the file from its --output"
         )
     is_measurement = any(is_number(row[1]) and not row[1].isdecimal() for row in table.sample if row[1:])
-    if (table.width == 2 or is_number(row[2])) and not is_measurement:
+    # In BlobTools' hits a name follows the score; an index, a PAF file and read counts have more numbers.
+    has_weight = is_number(row[2]) and (row[3] == row[0] or not is_number(row[3]))
+    if (table.width == 2 or has_weight) and not is_measurement:
         return _read_unnamed_columns
     raise table.error(
         "this is not the output of a classifier that we know",
@@ -95,8 +108,9 @@ def _taxon_numbers(rows: Rows, column: int) -> pl.Series:
 
 
 def _read_kraken(table: Table) -> pl.DataFrame:
-    rows = table.read(header=False, width=4)
-    _require(rows, rows.text(0).is_in(["C", "U"]), 0, "C or U, as in the output of Kraken2")
+    """Kaiju's output starts with the same three columns."""
+    rows = table.read(header=False, width=3)
+    _require(rows, rows.text(0).is_in(["C", "U"]), 0, "C or U, as in the output of Kraken2 and Kaiju")
     rows = rows.filter((rows.text(0) == "C").to_numpy())
     return _frame(rows.names(1), _taxon_numbers(rows, 2))
 
@@ -132,8 +146,8 @@ def _from_rows(rows: list[tuple[str, str, float]]) -> pl.DataFrame:
     return pl.DataFrame(rows, {"contig": pl.String, "label": pl.String, "weight": pl.Float64}, orient="row")
 
 
-def _read_cat(table: Table, prefer_numbers: bool) -> pl.DataFrame:
-    lineage, scores = (table.require(name, _CAT_REMEDY) for name in ("lineage", "lineage scores"))
+def _read_cat(table: Table, scores: int, prefer_numbers: bool) -> pl.DataFrame:
+    lineage = table.require("lineage", _CAT_REMEDY)
     ranks = [] if prefer_numbers else _rank_columns(table)
     rows = table.read(width=table.width)
     rows = rows.filter((rows.text(lineage) != "").to_numpy())
@@ -199,8 +213,8 @@ def _read_unnamed_columns(table: Table) -> pl.DataFrame:
     has_numbers = rows.text(1).str.contains(f"^({_TAXA.pattern})$").all()
     if table.width > 3 and not has_numbers:
         raise table.error(f"the table has {table.width} columns and no header", "name 'contig' and 'lineage'")
-    if not has_numbers and rows.text(0).str.contains(";").any() and not rows.text(1).str.contains(";").any():
-        raise table.error("the first column seems to hold the lineages", "name 'contig' and 'lineage'")
+    if not has_numbers:
+        _refuse_other_layouts(table, rows.text(0), rows.text(1))
     if table.width == 2:
         is_flat = has_numbers and not rows.text(1).str.contains(";").any()
         return _frame(rows.names(0), _taxon_numbers(rows, 1) if is_flat else rows.text(1))
@@ -210,6 +224,23 @@ def _read_unnamed_columns(table: Table) -> pl.DataFrame:
     if len(weights) and np.median(weights) <= _LARGEST_E_VALUE:
         return _frame(rows.names(0), _taxon_numbers(rows, 1))
     return _one_taxon_a_row(_frame(rows.names(0), rows.text(1), weights))
+
+
+def _refuse_other_layouts(table: Table, contigs: pl.Series, labels: pl.Series) -> None:
+    """Any text could be the name of a taxon, so only the shape of the columns can tell."""
+    remedy = "put tabs between the columns, and name them 'contig' and 'lineage'"
+    if table.separator == ";" and contigs.str.contains(" ").all():
+        raise table.error("the semicolons could part the columns or the taxa", remedy)
+    if labels.str.contains(";").any():
+        return
+    if contigs.str.contains(";").any():
+        raise table.error("the first column seems to hold the lineages", remedy)
+    if (
+        labels.is_unique().all()
+        and contigs.n_unique() <= len(contigs) / 2
+        and labels.str.contains(r"\d").all()
+    ):
+        raise table.error("the second column seems to hold the contigs", remedy)
 
 
 def _hit_columns(table: Table) -> dict[str, int] | None:

@@ -64,7 +64,12 @@ def write_bin_folder(
     schema = {"@@SEQUENCEID": pl.String, "BINID": pl.String, "_LENGTH": pl.Int64}
     table = pl.DataFrame(rows, schema, orient="row")
     write_table(folder / "contig2bin.tsv", table.drop("_LENGTH"), header=False)
-    write_table(folder / "biobox.binning", table, preamble=["@Version:0.9.1", f"@SampleID:{sample}", ""])
+    write_table(
+        folder / "biobox.binning",
+        table,
+        preamble=["@Version:0.9.1", f"@SampleID:{sample}", ""],
+        verbatim=True,
+    )
     if any(file != f"{name}.fasta" for name, file in files.items()):
         write_table(
             folder / "bin_files.tsv", pl.DataFrame(sorted(files.items()), ["bin", "file"], orient="row")

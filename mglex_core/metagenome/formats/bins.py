@@ -15,6 +15,8 @@ from mglex_core.io.tables import Rows, Table, write_table
 from mglex_core.io.text import first_character
 from mglex_core.limits import MAX_BINS, MAX_CONTIGS, check_limit
 from mglex_core.metagenome.bins import UNBINNED, Bins
+from mglex_core.metagenome.formats.no_bin import means_no_bin, no_bin_names
+from mglex_core.metagenome.formats.pieces import whole_contigs
 from mglex_core.progress import log
 
 BinSource = StrPath | Sequence[StrPath]
@@ -32,12 +34,8 @@ _BIN_LABELS = tuple(
     stem + end for stem in ("bin", "cluster", "genome", "mag") for end in ("", "s", "id", "name")
 )
 _OTHER_LABELS = {"length", "depth", "coverage", "lineage", "taxid", "probability"}
-_NO_BIN = ["", UNBINNED, "-1"]
-_LIKE_MISSING = ["NA", "N/A", "#N/A", "nan", "NaN", "None"]  # as R, pandas and spreadsheets fill gaps
 _FASTA_SUFFIX = re.compile(r"(?<=.)(\.(fa|fas|fasta|fna|fsa|dat|txt))?(\.(gz|bgz|bz2|xz|zst))?$", re.I)
-# MetaBAT2 and MaxBin2 write what they did not bin beside the bins.
-_LEFTOVERS = re.compile(r"(^|\.)(unbinned|tooshort|lowdepth|noclass)$", re.I)
-_PIECE, _OLD_PIECE = r"\.concoct_part_\d+$", r"\.(concoct_part_)?\d+$"
+_SMALLEST_GENOME = 200_000
 _ROUNDING = 0.02
 _COLUMNS_REMEDY = "give two columns, or name two of them 'contig' and 'bin'"
 
@@ -54,11 +52,14 @@ def separate_binnings(source: BinSource) -> list[BinSource]:
     return [*whole, loose] if loose else [*whole]
 
 
-def read_bins(source: BinSource, contigs: Sequence[str] | None = None) -> Bins:
+def read_bins(
+    source: BinSource, contigs: Sequence[str] | None = None, lengths: Integers | None = None
+) -> Bins:
     """One binning: a table, a folder of FASTA files, or FASTA files that are each a bin.
 
     The names of the assembly's `contigs` settle what a table without a known header leaves open: which
     column is which, and whether `name.1` is a contig or a piece of one. `check_assembly` does the checking.
+    With the contigs' `lengths`, a binning that is past the limit on bins loses its tiny ones.
     """
     paths = bin_paths(source)
     known = None if contigs is None else pl.Series(contigs, dtype=pl.String)
@@ -70,6 +71,8 @@ def read_bins(source: BinSource, contigs: Sequence[str] | None = None) -> Bins:
         frame = _read_fasta_bins(paths)
     frame = _fold_pieces(_without_repeats(frame, paths[0]), known)
     check_limit(frame["contig"].n_unique(), MAX_CONTIGS, "contigs", paths[0])
+    if known is not None and lengths is not None and lengths.all():
+        frame = _without_tiny_bins(frame, known, lengths, paths[0])
     return Bins(
         frame["contig"].to_list(),
         frame["bin"].to_list(),
@@ -150,7 +153,7 @@ def _read_fasta_bins(paths: Sequence[StrPath]) -> pl.DataFrame:
         if Path(path).is_dir() or _is_table(path):
             raise InputError("this is not FASTA", "give one table, one folder, or FASTA files only", path)
         name = _FASTA_SUFFIX.sub("", Path(path).name, count=1)
-        if _LEFTOVERS.search(name):
+        if means_no_bin(name):
             name = UNBINNED
         elif files.setdefault(name, path) != path:
             raise InputError(f"{files[name]} is bin {name!r} too", "give each bin's file its own name", path)
@@ -164,12 +167,12 @@ def _read_table(table: Table, known: pl.Series | None) -> pl.DataFrame:
     if table.find("log_likelihood") is not None:
         raise table.error("this is a table of likelihoods", "turn it into bins with `mglex posterior`")
     if contig is None:
-        return _frame(table, *_unnamed_columns(table, known), header=False)
+        return _frame(table, *_unnamed_columns(table, known), known, header=False)
     if bin_column is None:
         if table.width != 2 or _OTHER_LABELS.intersection(table.labels):
             raise table.error("the header has no column 'bin'", _COLUMNS_REMEDY)
         bin_column = 1 - contig
-    return _frame(table, table.read(), contig, bin_column, header=True)
+    return _frame(table, table.read(), contig, bin_column, known, header=True)
 
 
 def _unnamed_columns(table: Table, known: pl.Series | None) -> tuple[Rows, int, int]:
@@ -180,7 +183,8 @@ def _unnamed_columns(table: Table, known: pl.Series | None) -> tuple[Rows, int, 
     rows = table.read(header=False)
     if known is None:
         return rows, 0, 1
-    found = [rows.text(side).str.extract(r"^(\S*)").is_in(known.implode()).to_numpy() for side in (0, 1)]
+    sides = (whole_contigs(rows.text(side).str.extract(r"^(\S*)"), known) for side in (0, 1))
+    found = [names.is_in(known.implode()).to_numpy() for names in sides]
     contig = int(found[1].sum() > found[0].sum())
     is_header = not re.search(r"\d", table.first_row[contig]) or table.labels == ["v1", "v2"]
     if is_header and len(rows) > 1 and not found[contig][0] and found[contig][1:].all():
@@ -189,16 +193,18 @@ def _unnamed_columns(table: Table, known: pl.Series | None) -> tuple[Rows, int, 
     return rows, contig, 1 - contig
 
 
-def _frame(table: Table, rows: Rows, contig: int, bin_column: int, *, header: bool) -> pl.DataFrame:
+def _frame(
+    table: Table, rows: Rows, contig: int, bin_column: int, known: pl.Series | None, *, header: bool
+) -> pl.DataFrame:
     if table.first_row[0].startswith("@@"):
         refuse_second_sample(rows)
     bins = rows.text(bin_column)
-    no_bin = [*_NO_BIN, "0"] if table.labels == ["contigname", "clusterid"] else _NO_BIN  # MetaBAT2's
-    if len(gaps := bins.filter(bins.is_in(_LIKE_MISSING))):
-        log.warning(f"{table.path}: took {gaps[0]!r} for a bin's name; for no bin, leave the cell empty")
-    frame = pl.DataFrame({"contig": rows.names(contig), "bin": bins, "line": rows.lines}).with_columns(
-        bin=pl.when(bins.str.to_lowercase().is_in(no_bin)).then(pl.lit(UNBINNED)).otherwise("bin")
-    )
+    if bins.str.contains(r"^\d+\.\d*[1-9]\d*$").sum() > len(bins) / 2 and bins.n_unique() > max(
+        len(bins) / 2, 2
+    ):
+        raise table.error("the table seems to hold depths, and not bins", _COLUMNS_REMEDY)
+    frame = pl.DataFrame({"contig": rows.names(contig), "bin": bins, "line": rows.lines})
+    frame = _unbinned(frame, no_bin_names(table, frame, known, header=header))
     if header and (column := table.find_loosely("length")) is not None:
         frame = frame.with_columns(length=rows.lengths(column))
     if header and (column := table.find("probability")) is not None:
@@ -210,7 +216,7 @@ def _frame(table: Table, rows: Rows, contig: int, bin_column: int, *, header: bo
 
 def refuse_second_sample(rows: Rows) -> None:
     """A biobox may hold several samples, each with its own names of contigs and bins."""
-    if (tags := rows.text(0).str.starts_with("@")).any():
+    if (tags := rows.text(0).str.contains(r"^@\w+:") & (rows.text(1) == "")).any():
         raise rows.error(tags.arg_true()[0], "a second sample starts here", "give each sample its own file")
 
 
@@ -227,7 +233,10 @@ def _without_repeats(frame: pl.DataFrame, path: StrPath) -> pl.DataFrame:
         where = f"in both {bins[0]!r} and {row['bin']!r}"
         if is_soft or bins[0] == row["bin"]:
             where = f"twice in {row['bin']!r}, with different values"
-        raise InputError(f"contig {row['contig']!r} is {where}", "keep one of them", path, row.get("line"))
+        remedy = "keep one of them"
+        if "line" not in row:
+            remedy = "if the files are from several binners, give a folder for each; else keep one of them"
+        raise InputError(f"contig {row['contig']!r} is {where}", remedy, path, row.get("line"))
     if is_soft:
         too_likely = pl.col("probability").cum_sum().over("contig") > 1 + _ROUNDING
         for row in frame.filter(too_likely).head(1).iter_rows(named=True):
@@ -237,13 +246,9 @@ def _without_repeats(frame: pl.DataFrame, path: StrPath) -> pl.DataFrame:
 
 
 def _fold_pieces(frame: pl.DataFrame, known: pl.Series | None) -> pl.DataFrame:
-    """CONCOCT bins pieces of contigs. A contig goes where most of its pieces went."""
+    """CONCOCT and anvi'o bin pieces of contigs. A contig goes where most of its pieces went."""
     names = frame["contig"]
-    if known is None:
-        whole = names.str.replace(_PIECE, "")
-    else:
-        stems = names.str.replace(_OLD_PIECE, "")
-        whole = stems.zip_with(~names.is_in(known.implode()) & stems.is_in(known.implode()), names)
+    whole = whole_contigs(names, known)
     if "probability" in frame or (whole == names).all():
         return frame
     log.info(f"folded {(whole != names).sum():,} pieces into their contigs")
@@ -254,3 +259,20 @@ def _fold_pieces(frame: pl.DataFrame, known: pl.Series | None) -> pl.DataFrame:
         .group_by("contig", maintain_order=True)
         .agg(pl.col("bin").filter(pl.col("len") == pl.col("len").max()).min())
     )
+
+
+def _without_tiny_bins(
+    frame: pl.DataFrame, known: pl.Series, lengths: Integers, path: StrPath
+) -> pl.DataFrame:
+    """Vamb gives every contig a cluster, and most of those hold one to three."""
+    if frame["bin"].n_unique() <= MAX_BINS or "probability" in frame:
+        return frame
+    sizes = frame.join(pl.DataFrame({"contig": known, "bases": lengths}), "contig").group_by("bin")
+    tiny = sizes.agg(pl.sum("bases")).filter(pl.col("bases") < _SMALLEST_GENOME)["bin"].to_list()
+    log.warning(f"{path}: took the {len(tiny):,} clusters under {_SMALLEST_GENOME:,} bases for no bin")
+    return _unbinned(frame, tiny)
+
+
+def _unbinned(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    is_named = pl.col("bin").is_in(pl.Series(names, dtype=pl.String).implode())
+    return frame.with_columns(bin=pl.when(is_named).then(pl.lit(UNBINNED)).otherwise("bin"))

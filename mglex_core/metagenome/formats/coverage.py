@@ -14,11 +14,12 @@ from mglex_core.io.tables import Rows, Table, write_table
 from mglex_core.limits import MAX_CONTIGS, check_limit
 from mglex_core.metagenome.evidence.coverage import Coverage
 from mglex_core.metagenome.formats.coverage_headers import VARIANCE_SUFFIX, Columns, find_columns
+from mglex_core.metagenome.formats.pieces import whole_contigs
 from mglex_core.parallel import slices
 
 FORMATS = ("mglex", "metabat")
 _CELLS_A_BLOCK = 1 << 21
-_CONCOCT_PIECE = r"\.concoct_part_\d+$"
+_USUAL_UNEVENNESS = 0.2  # of depth along a contig, as a share of the mean
 # SPAdes and Velvet put the depth in the name; MEGAHIT, Flye and others put it after the name.
 _DEPTH_IN_HEADER = re.compile(
     r"(?:_length_\d+_cov_|[\s_](?:multi|cov|coverage|depth)=|\sdp:[if]:)(\d{1,12}(?:\.\d+)?(?:e[-+]?0?\d)?)"
@@ -72,6 +73,9 @@ def read_coverage_table(path: StrPath, contigs: Sequence[str] = ()) -> CoverageT
         np.concatenate(depths),
         np.concatenate(variances) if variances[0].shape[1] else None,
     )
+    if not columns.has_header and _is_like_bin_numbers(table, coverage.depth):
+        problem = "the table has only whole numbers, like the numbers of bins, and no header"
+        raise table.error(problem, "give depths; if these are depths, add the header 'contig depth'")
     folded = _fold_pieces(coverage, name_column, contigs)
     return CoverageTable(folded, columns.samples is not None, columns.program == "mosdepth")
 
@@ -95,7 +99,7 @@ def write_coverage(path: StrPath, coverage: Coverage, layout: str = "mglex") -> 
     """Numbers get the fewest digits that read back as the same float32, so a table loses nothing."""
     frame = _metabat_frame if layout == "metabat" else _own_frame
     blocks = slices(len(coverage.names), _CELLS_A_BLOCK // len(coverage.samples)) or [slice(0, 0)]
-    write_table(path, (frame(coverage, rows) for rows in blocks))
+    write_table(path, (frame(coverage, rows) for rows in blocks), verbatim=layout == "metabat")
 
 
 def _own_frame(coverage: Coverage, rows: slice) -> pl.DataFrame:
@@ -121,8 +125,11 @@ def _metabat_frame(coverage: Coverage, rows: slice) -> pl.DataFrame:
     for place, sample in enumerate(coverage.samples):
         variance = _known_variance(coverage, rows, place)
         columns[sample] = pl.Series(depth[:, place])
-        # Reads that fall at random give a variance equal to the mean.
-        columns[sample + VARIANCE_SUFFIX] = columns[sample] if variance is None else pl.Series(variance)
+        if variance is None:
+            # Chance alone gives a variance equal to the mean. Told so, MetaBAT splits every deep genome.
+            mean = depth[:, place].astype(np.float64)
+            variance = (mean + (_USUAL_UNEVENNESS * mean) ** 2).clip(max=1e30).astype(np.float32)
+        columns[sample + VARIANCE_SUFFIX] = pl.Series(variance)
     return pl.DataFrame(columns)
 
 
@@ -130,6 +137,13 @@ def _known_variance(coverage: Coverage, rows: slice, sample: int) -> Floats | No
     if coverage.variance is None or np.isnan(coverage.variance[:1, sample]).any():
         return None
     return coverage.variance[rows, sample]
+
+
+def _is_like_bin_numbers(table: Table, depth: Floats) -> bool:
+    if depth.shape[1] > 1 or not all(row[-1].isdecimal() for row in table.sample):
+        return False
+    values = np.unique(depth)
+    return bool(values.any() and (values % 1 == 0).all() and len(values) < len(depth))
 
 
 def _contig_rows(table: Table, columns: Columns) -> Iterator[Rows]:
@@ -172,14 +186,10 @@ def _variances(rows: Rows, columns: Columns) -> Floats:
 
 
 def _fold_pieces(coverage: Coverage, names: pl.Series, contigs: Sequence[str]) -> Coverage:
-    """Average CONCOCT's pieces of each contig, `NAME.concoct_part_0` or in its early versions `NAME.0`."""
-    whole = names.str.replace(_CONCOCT_PIECE, "")
-    if contigs:
-        known = pl.Series(contigs, dtype=pl.String).implode()
-        unnumbered = names.str.replace(r"\.\d+$", "")
-        whole = names.zip_with(names.is_in(known), unnumbered.zip_with(unnumbered.is_in(known), whole))
-    elif coverage.variance is not None:  # measured on the pieces themselves, and not by CONCOCT
+    """Average the pieces of each contig."""
+    if not contigs and coverage.variance is not None:  # measured by a program that took them for contigs
         return coverage
+    whole = whole_contigs(names, pl.Series(contigs, dtype=pl.String) if contigs else None)
     if whole.equals(names):
         return coverage
     folded = whole.unique(maintain_order=True).to_list()

@@ -20,7 +20,8 @@ _REMARK_LABEL = re.compile(r"(note|comment|remark|description)s?")
 _MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "none", "inf", "-inf", "-")
 _NOT_DEPTH = re.compile(
     r"(num|n)?[ _]?((un)?mapped([ _]?reads)?|reads|(read[ _]?)?counts?)|gc([ _]?(content|percent|%))?"
-    r"|start|end|pos|position|bin|probability|weight|taxid|aa+"
+    r"|start|end|pos|position|probability|weight|taxid|aa+"
+    r"|(bin|cluster|genome|mag)s?[ _.-]?(id|name|number|no)?"
     r"|(.+ )?(rpkm|fpkm|tpm|read count|length|variance|covered \w+)"
 )
 _COVERM_COLUMN = re.compile(

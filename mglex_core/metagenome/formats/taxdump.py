@@ -31,13 +31,18 @@ def resolve_taxa(folder: StrPath, taxa: Iterable[int]) -> dict[int, Lineage]:
         nodes = nodes.with_columns(main=pl.col("taxon") != pl.col("parent"))
     current = {taxon: taxon for taxon in taxa}
     if merged_path is not None:
-        for block in _blocks(merged_path, 2, numbers=2):
-            current.update(block.filter(pl.col("0").is_in(list(current))).iter_rows())
+        for block in _blocks(merged_path, 3, numbers=2):
+            if (block["4"] != "").any():
+                raise InputError("this is not merged.dmp, which has two fields", _REMEDY, merged_path)
+            current.update(block.filter(pl.col("0").is_in(list(current))).select("0", "2").iter_rows())
     ancestors = _ancestors(nodes, set(current.values()))
     wanted = (pl.col("6") == "scientific name") & pl.col("0").is_in(list(ancestors))
     names: dict[int, str] = {}
     for block in _blocks(names_path, 4, numbers=1):
         names.update(block.filter(wanted).select("0", pl.col("2").str.replace_all(";", ",")).iter_rows())
+    if ancestors and not names:
+        problem = "this is not the names.dmp of these nodes: it gives none of the taxa a scientific name"
+        raise InputError(problem, _REMEDY, names_path)
 
     def lineage(taxon: int) -> Lineage:
         path = []

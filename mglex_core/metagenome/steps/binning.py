@@ -142,7 +142,7 @@ def _counts(bins: Bins, lengths: Integers) -> dict[str, object]:
 
 
 def bin_of_each_contig(source: BinSource, evidence: Evidence) -> list[str]:
-    binning = read_bins(source, evidence.names).hard()
+    binning = read_bins(source, evidence.names, evidence.lengths).hard()
     if not set(binning.bins) - {UNBINNED}:
         log.warning(f"{bin_paths(source)[0]} has no bins")
     check_limit(len(set(binning.bins)), MAX_BINS, "bins", bin_paths(source)[0])

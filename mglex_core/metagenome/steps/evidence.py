@@ -72,7 +72,7 @@ def load_bins(source: BinSource, evidence: Evidence) -> tuple[Bins, Evidence]:
         bins = read_bins(source)
         names = list(dict.fromkeys([*bins.contigs, *evidence.names]))
         return bins, replace(evidence, names=names, lengths=np.zeros(len(names), np.int64))
-    bins = read_bins(source, evidence.names)
+    bins = read_bins(source, evidence.names, evidence.lengths)
     if evidence.counts is None:  # a depth table may lack short contigs, which no bin holds
         is_listed = positions(bins.contigs, evidence.names) >= 0
         bins = bins.take(np.flatnonzero(is_listed | (positions(bins.bins, [UNBINNED]) < 0)))

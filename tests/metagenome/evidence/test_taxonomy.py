@@ -58,6 +58,10 @@ NUMBERED = {
     "mmseqs2": ("c\t0\tno rank\tunclassified\n007\t562\tspecies\tE. coli\nNA\t1239\tphylum\tB\n", BOTH),
     "mmseqs2 numbers": ("007\t562\tspecies\tE\t4\t3\t2\t0.5\t131567;2;1224;561;562\n", {("007", COLI): 0.5}),
     "cat": (f"{CAT}\n{CAT_NONE * 3}{CAT_ROW}\n", CAT_RESULT),
+    "cat 6": (f"{CAT} (f: 0.5)\n{CAT_NONE}{CAT_ROW}\n", CAT_RESULT),
+    "kaiju": ("U\tc\t0\nC\t007\t562\nC\tNA\t1239\n", BOTH),
+    "kaiju verbose": ("U\tc\t0\nC\t007\t562\t38\t562,\tWP_1,\tMKV,\nC\tNA\t1239\t9\t2,\tWP_2,\tMA,\n", BOTH),
+    "centrifuge": ("readID\tseqID\ttaxID\tscore\n007\tNC_1\t562\t1\nNA\tNC_2\t1239\t1\n", BOTH),
     "cat with all names": (
         f"{CAT}\tfull lineage names\n" + CAT_ROW + "\ta (no rank): 1" * 9 + "\n",
         CAT_RESULT,
@@ -215,6 +219,11 @@ def test_hit_weights_equal_a_plain_version(drawn):
         ("contig\tlineage\tweight\na\tBacteria\t-1\n", "line 2: the weight"),
         (f"{CAT}\na\ttaxid assigned\tx\t1;2\t1.00\n", "line 2: the scores do not fit"),
         (GFF.format("a", "562") + GFF.format("b", "x"), "line 2: column 9"),
+        ("a\t562\t3\t60\t61\n", "not the output of a classifier"),
+        ("a\t562\t0\t500\t+\tb\t900\t0\t500\t490\t500\t60\n", "not the output of a classifier"),
+        ("a\t562\t+\tgene\n", "not the output of a classifier"),
+        ("yes\tc1\t562\nyes\tc2\t1239\n", "second column seems to hold the contigs"),
+        ("a Bacteria;Bacillota\nb Bacteria;Pseudomonadota\n", "semicolons"),
         ("a\t999\n", "none of the taxa, such as 999"),
         ("a\t" + "x;" * 300, "more than 200 taxa"),
         (">a\nACGT\n", "not the output of a classifier"),
@@ -232,6 +241,13 @@ def test_refusals(refused, write, taxdump, tmp_path, content, message):
 def test_a_damaged_taxdump(write, taxdump, nodes, message):
     write("dump/nodes.dmp", nodes)
     with pytest.raises(InputError, match=message):
+        read_taxonomy(write("in", "a\t562\n"), taxdump)
+
+
+@pytest.mark.parametrize("name", ["names.dmp", "merged.dmp"])
+def test_one_file_of_a_taxdump_in_the_place_of_another(write, taxdump, name):
+    write(f"dump/{name}", (taxdump / "nodes.dmp").read_text())
+    with pytest.raises(InputError, match=f"this is not (the )?{name}"):
         read_taxonomy(write("in", "a\t562\n"), taxdump)
 
 

@@ -30,6 +30,8 @@ FORMS = {
     "metabat": "ContigName\tClusterId\na\t0\n" + TWO_COLUMNS,
     "pieces": "007.concoct_part_0,9\n007.concoct_part_1,01\n007.concoct_part_2,01\n"
     "NA.concoct_part_0,01\n1e5,NA\n",
+    "splits": "007_split_00001\t9\n007_split_00002\t01\n007_split_00003\t01\nNA_split_00001\t01\n"
+    "1e5_split_00001\tNA\na_split_00001\tUNBINNED_ITEMS_BIN\n",
     "soft": "contig\tlength\tbin\tprobability\n007\t5\tNA\t0.2\n007\t5\t01\t0.8\n"
     "NA\t5\tNA\t0.5\nNA\t5\t01\t0.5\n"
     "1e5\t5\tNA\t1\na\t5\t01\t0.3\na\t5\tunbinned\t0.7\n",
@@ -85,6 +87,7 @@ def test_no_bins_is_a_binning(write, content):
         ("contig\tlength\na\t5\n", "no column 'bin'"),
         ("a\t5\t0.5\n", "3 columns and no header"),
         ("a\nb\n", "one column"),
+        ("a\t5.988746\nb\t25.066412\nc\t0.000000\nd\t1.5\n", "seems to hold depths"),
         (
             "@SampleID:1\n@@SEQUENCEID\tBINID\na\t1\n@SampleID:2\n@@SEQUENCEID\tBINID\nb\t1\n",
             "line 4: a second",
@@ -100,6 +103,67 @@ def test_a_bin_named_like_a_missing_value_gets_a_warning(mglex, write, tmp_path)
     inputs = "--contigs", write("contigs", ">a\nAC\n>b\nGT\n"), "--bins", write("bins", "a\t1\nb\tNA\n")
     assert "took 'NA' for a bin's name" in mglex("extract", *inputs, "--output", tmp_path / "out")
     assert (tmp_path / "out/contig2bin.tsv").read_text() == "a\t1\nb\tNA\n"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("bin.unbinned", "bin.tooShort", "bin.lowDepth.fa", "maxbin.noclass", "UNBINNED_ITEMS_BIN"),
+        *("MEGAHIT-MetaBAT2-a.unbinned.pooled", "a.unbinned.remaining", "a.unbinned.1", "unclustered"),
+        *("rosella_bin_small_unbinned", "No_bin", "not binned", "unassigned", "-1"),
+    ],
+)
+def test_what_other_programs_call_no_bin(write, name):
+    bins = {"a": "0", "b": "Clostridia_unclassified"}
+    files = [write(f"bins/{label}.fa", f">{contig}\nA\n") for contig, label in (bins | {"c": name}).items()]
+    assert assigned(read_bins(files)) == bins
+    assert assigned(read_bins(write("table", f"a\t0\nb\tClostridia_unclassified\nc\t{name}\n"))) == bins
+
+
+@pytest.mark.parametrize("gap", ["NA", "nan", "#N/A"])
+def test_a_gap_among_numbered_bins_is_no_bin(write, gap):
+    path = write("bins", f"a\tbin.1\nb\tbin.20\nc\t{gap}\nd\tbin.3\n")
+    assert list(assigned(read_bins(path))) == ["a", "b", "d"]
+
+
+@pytest.mark.parametrize(
+    ("content", "binned"),
+    [
+        ("a\t44\nb\t7\nc\t0\nd\t0\n", "ab"),
+        ("a\t0\nb\t0\nc\t0\nd\t0\n", ""),
+        ("contig bin\na\t44\nb\t7\nc\t0\nd\t0\n".replace(" ", "\t"), "abcd"),
+        ("a,44\nb,7\nc,0\nd,0\n", "abcd"),
+        ("a\t44\nc\t0\nd\t0\n", "acd"),
+        ("a\t1\nb\t2\nc\t0\nd\t0\n", "abcd"),
+        ("a\t3\nb\t3\nc\t3\nd\t0\n", "abcd"),
+        ("a\t44\nb\t44\nc\t44\nd\t0\n", "abc"),
+    ],
+)
+def test_zero_is_no_bin_only_in_a_table_like_metabats(write, content, binned):
+    assert "".join(assigned(read_bins(write("bins", content), list("abcd")))) == binned
+
+
+def test_past_the_limit_tiny_clusters_are_no_bins(write, monkeypatch):
+    path = write("bins", "clustername\tcontigname\nA\ta\nA\tb\nB\tc\nC\td\n")
+    assembly = list("abcd"), np.array([150_000, 50_000, 3000, 2000])
+    assert len(assigned(read_bins(path, *assembly))) == 4
+    monkeypatch.setattr("mglex_core.metagenome.formats.bins.MAX_BINS", 2)
+    assert assigned(read_bins(path, *assembly)) == {"a": "A", "b": "A"}
+
+
+def test_names_like_formulas_are_text_for_spreadsheets_and_read_back(mglex, write, rows, tmp_path):
+    bins = {"@x": "=1+1", "-a": "'=b", "+1": "@SUM(A1)"}
+    contigs = write("contigs", "".join(f">{name}\nACGTACGT\n" for name in bins))
+    write_assignments(tmp_path / "a.tsv", Bins(list(bins), list(bins.values())))
+    assert [(row["contig"], row["bin"]) for row in rows(tmp_path / "a.tsv")] == [
+        ("'@x", "'=1+1"),
+        ("'-a", "''=b"),
+        ("+1", "'@SUM(A1)"),
+    ]
+    mglex("extract", "--contigs", contigs, "--bins", tmp_path / "a.tsv", "--output", tmp_path / "out")
+    for name in ("contig2bin.tsv", "biobox.binning"):
+        assert "@x\t=1+1" in (tmp_path / "out" / name).read_text()  # other programs match these names
+        assert assigned(read_bins(tmp_path / "out" / name)) == bins
 
 
 def test_fasta_files_and_their_folder_equal_the_table(write, tmp_path):
@@ -120,7 +184,7 @@ def test_fasta_files_and_their_folder_equal_the_table(write, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("B.fa", ">a\nA\n", "bins: contig 'a' is in both 'A' and 'B'"),
+        ("B.fa", ">a\nA\n", "bins: contig 'a' is in both 'A' and 'B'; .* a folder for each"),
         ("A.fna", ">b\nA\n", "is bin 'A' too"),
         ("B.fa.gz", gzip.compress(b">b\nACGT\n")[:-12], "cut short"),
         ("B.fa", "ACGT\n", "not FASTA"),
@@ -154,7 +218,7 @@ def test_row_order_does_not_change_the_hard_assignment(write):
         assert assigned(read_bins(write("bins", header + "".join(lines)))) == EXPECTED
 
 
-CONTIGS = st.from_regex(r'[0-9a-c"|é][0-9a-c"|,;.#]{0,5}', fullmatch=True)
+CONTIGS = st.from_regex(r"""[0-9a-c"|é=@'+-][0-9a-c"|,;.#=']{0,5}""", fullmatch=True)
 NAMES = st.text('01ab ./"\t,;é', min_size=1).map(str.strip).filter(bool) | st.just(UNBINNED)
 
 

@@ -78,6 +78,7 @@ KINDS = {
         TWO,
         False,
     ),
+    "anvi'o": ("contig|x/007_split_00001|1/007_split_00002|2/NA_split_00001|0", ["x"], ONE, False),
     "early CONCOCT": (
         "contig|length|cov_mean_sample_x|percentage_covered_sample_x/007|1000|1.5|70/NA|2000|0|0",
         ["x"],
@@ -170,6 +171,10 @@ def test_tables_as_people_save_them(write, text, save):
         ("c1|#DIV0!/c2|2", "line 1: the depth in column 2"),
         ("c1|/c2|2/c3|1", "row above this one has no depth"),
         ("length|x/1000|2.5", "rows are lengths"),
+        ("a|0/b|12/c|12", "numbers of bins"),
+        ("contig_id|cluster_id/a|0", "'cluster_id' does not seem"),
+        ("clustername|contigname/7|a", "'clustername' does not seem"),
+        ("@@SEQUENCEID|BINID/a|7", "'BINID' does not seem"),
         ("contig|length/a|1000", "no column of depths"),
     ],
 )
@@ -187,6 +192,20 @@ def test_the_assembly_tells_pieces_from_contigs(table):
     assert read_coverage(weighted).depth.tolist() == [[4]]
 
 
+@pytest.mark.parametrize(
+    ("listed", "is_cut"), [("a", True), ("abc", True), ("ab", False), ("abcd", False), ("bac", False)]
+)
+def test_a_table_cut_short_is_no_length_filter(table, write, listed, is_cut):
+    lengths = {"a": 2400, "b": 2100, "c": 1400, "d": 1100, "e": 900}
+    contigs = write("c.fa", "".join(f">{name}\n{'A' * length}\n" for name, length in lengths.items()))
+    inputs = {"contigs": contigs, "coverage": table("/".join(f"{name}|1.5" for name in listed)), "threads": 1}
+    if is_cut:
+        with pytest.raises(InputError, match="cut short"):
+            load_evidence(**inputs)
+    else:
+        assert np.sum(load_evidence(**inputs).depth == 1.5) == len(listed)
+
+
 def test_tables_join_by_name(table, joined):
     tables = table(MOSDEPTH, "m.txt"), table(METABAT), table("NA|7/007|6", "z.tsv.gz")
     result = joined("--tables", *tables)
@@ -196,7 +215,7 @@ def test_tables_join_by_name(table, joined):
         [[1.5, 1.5, 2, 6], [0, 0, 2.5, 7]],
     )
     np.testing.assert_array_equal(result.variance[0], [np.nan, 3, 4, np.nan])
-    assert joined("--tables", *tables, "--format", "metabat").variance[0].tolist() == [1.5, 3, 4, 6]
+    assert joined("--tables", *tables, "--format", "metabat").variance[0] == pytest.approx([1.59, 3, 4, 7.44])
     assert joined("--tables", *tables, "--names", *"abcd").samples == list("abcd")
     assert joined("--tables", *tables, "--names", *"abc").samples == list("axyc")
 
@@ -278,7 +297,7 @@ def test_depth_from_the_assembler(write, joined, refused, tmp_path, header):
 @given(st.data())
 def test_tables_survive_a_round_trip(tmp_path_factory, data):
     names = data.draw(st.lists(st.text("aN01e.-_\"',;", min_size=1, max_size=5), unique=True, max_size=6))
-    sample_names = st.lists(st.text("xyZ1 .,;\"'$", min_size=1, max_size=5), min_size=1, max_size=4)
+    sample_names = st.lists(st.text("xyZ1=+ .,;\"'$", min_size=1, max_size=5), min_size=1, max_size=4)
     samples = data.draw(sample_names.filter(lambda names: not sample_name_problem(names)))
     values = arrays(np.float32, (2, len(names), len(samples)), elements=st.floats(0, 2**30, width=32))
     coverage = Coverage(names, np.arange(len(names)), samples, *data.draw(values))
