@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from textwrap import fill
+from textwrap import fill, wrap
 from typing import Any
 
 import matplotlib
@@ -22,10 +22,12 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
+from matplotlib.transforms import Bbox
 
 from mglex_core import __version__
 from mglex_core.arrays import Floats
 from mglex_core.errors import StrPath
+from mglex_core.progress import warnings_so_far
 
 PAGE_INCHES = (11.69, 8.27)  # A4, landscape
 LEFT, RIGHT, TOP = 0.05, 0.95, 0.84  # of the room under the heading, as shares of the page
@@ -33,6 +35,7 @@ LEFT, RIGHT, TOP = 0.05, 0.95, 0.84  # of the room under the heading, as shares 
 INK, MUTED, FAINT = "#1f2933", "#66727f", "#c5cbd3"
 BLUE, ORANGE, GREEN, RED = "#2a6fb0", "#e68a1e", "#2a9d6f", "#c9403a"
 
+_MOST_WARNINGS = 8
 _STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",  # comes with matplotlib, so every machine gives the same bytes
     "font.size": 9,
@@ -78,8 +81,23 @@ class Report:
 
     def finish_page(self) -> None:
         if self._open_page is not None:
-            self._pdf.savefig(self._open_page)  # type: ignore[no-untyped-call]
+            extent = _add_warnings(self._open_page) if self._pages == 1 else None
+            self._pdf.savefig(self._open_page, bbox_inches=extent)  # type: ignore[no-untyped-call]
             self._open_page = None
+
+
+def _add_warnings(page: Figure) -> Bbox | None:
+    """Write the run's warnings above the page, and return its extent, which has grown to hold them."""
+    if not (messages := warnings_so_far()):
+        return None
+    lines = [
+        line for text in messages[:_MOST_WARNINGS] for line in wrap(f"Warning: {shortened(text, 450)}", 150)
+    ]
+    if len(messages) > _MOST_WARNINGS:
+        lines.append(f"The run's log has {len(messages) - _MOST_WARNINGS:,} more warnings.")
+    page.text(LEFT, 1, "\n".join(lines), color=RED, va="bottom", linespacing=1.4)
+    width, height = page.get_size_inches()
+    return Bbox.from_bounds(0, 0, width, height + 0.3 + 0.18 * len(lines))
 
 
 @contextmanager

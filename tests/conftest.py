@@ -53,7 +53,7 @@ def refused(capfd, tmp_path):
         before = sorted(tmp_path.rglob("*"))
         capfd.readouterr()
         status = main([*map(str, arguments), "--quiet"])
-        lines = capfd.readouterr().err.splitlines()
+        lines = [line for line in capfd.readouterr().err.splitlines() if ": warning: " not in line]
         assert status != 0
         assert len(lines) == 1, lines
         assert sorted(tmp_path.rglob("*")) == before

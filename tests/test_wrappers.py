@@ -185,7 +185,7 @@ def test_a_job_runs_from_a_read_only_folder_with_a_new_home(tmp_path):
     command += ["--contigs", ROOT / "test-data" / "contigs.fasta"]
     subprocess.run(command, cwd=home, env={"HOME": home, "PYTHONPATH": tools}, check=True)
     assert (home / "counts.tsv").read_text().startswith("contig\tlength\tAAAAA")
-    assert list(home.rglob("*.nbi"))
+    assert list(home.rglob("*.kernel"))
 
 
 def test_versions_are_those_that_are_tested():

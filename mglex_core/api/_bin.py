@@ -1,6 +1,6 @@
 from mglex_core.api._keywords import keywords_of
 from mglex_core.api._run import tool_run
-from mglex_core.metagenome.steps.binning import load_assembly, write_binning
+from mglex_core.metagenome.steps.binning import BINNING_FILES, load_assembly, write_binning
 from mglex_core.metagenome.steps.binning_options import BinOptions
 
 
@@ -11,5 +11,5 @@ def bin(options: BinOptions) -> None:
     The folder has `assignments.tsv`, `model.json`, `run.yml`, and all that `extract` and `summarize` write.
     """
     with tool_run("bin", options.inputs, options.threads) as outputs:
-        folder = outputs.folder(options.output)
+        folder = outputs.folder(options.output, *BINNING_FILES)
         write_binning(folder, "bin", options, load_assembly(options, outputs))

@@ -36,7 +36,7 @@ def calls(
     if sites is not None and mask is not None:
         raise UsageError("--mask is for methylation calls and does not go with --sites")
     with tool_run("calls", [alignments, regions, sites, reference, mask], threads) as outputs:
-        table = outputs.file(output)
+        table = outputs.file(output, r"read\tchrom\t")
         wanted = None if regions is None else read_bed(regions)
         stream = read_fragments(alignments, options, outputs.scratch(), threads, regions=wanted, sites=sites)
         write_calls(table, stream, threads)

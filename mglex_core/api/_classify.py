@@ -23,7 +23,7 @@ def classify(
     Unless `all_bins` is set, the table leaves out bins that have no real share of a contig.
     """
     with tool_run("classify", [model, contigs, composition, coverage, taxonomy], threads) as outputs:
-        target = outputs.file(output)
+        target = outputs.file(output, r"contig\tlength\tbin\tlog_likelihood")
         fitted = read_model(model)
         evidence = load_for_model(
             fitted,

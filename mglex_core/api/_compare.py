@@ -25,10 +25,9 @@ def compare(
 ) -> None:
     """Write the similarity of every pair of a model's bins; and their tree, as Newick and as a PDF."""
     with tool_run("compare", [model, contigs, composition, coverage, taxonomy], threads) as outputs:
-        target = outputs.file(output)
-        tree_target, picture_target = (
-            None if path is None else outputs.file(path) for path in (tree, picture)
-        )
+        target = outputs.file(output, r"bin_a\tbin_b\t")
+        tree_target = None if tree is None else outputs.file(tree, r"(\(.*\)|'.*'|\w*);\n\Z")
+        picture_target = None if picture is None else outputs.file(picture, r"(?s)%PDF.*/Creator \(mglex ")
         fitted = read_model(model)
         names = fitted.named_bins
         check_limit(len(names), MAX_COMPARED_BINS, "bins to compare", model)

@@ -12,4 +12,6 @@ def composition(
     """Write the strand-merged k-mer counts of each contig in a FASTA file as a table."""
     check_range("--kmer", kmer, MIN_KMER, MAX_KMER)
     with tool_run("composition", [contigs], threads) as outputs:
-        write_composition(outputs.file(output), count_fasta(contigs, kmer, threads), kmer)
+        write_composition(
+            outputs.file(output, r"contig\tlength\tA+\tA*C\t"), count_fasta(contigs, kmer, threads), kmer
+        )

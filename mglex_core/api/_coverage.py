@@ -52,7 +52,8 @@ def coverage(
     if not (alignments or tables or contigs):
         raise UsageError("give --alignments, --tables or --contigs")
     with tool_run("coverage", [*alignments, *tables, contigs], threads) as outputs:
-        table_path, links_path = outputs.file(output), None if links is None else outputs.file(links)
+        table_path = outputs.file(output, r"contig\tlength\t(?!bin\t|A+\tA*C\t)|contigName\tcontigLen\t")
+        links_path = None if links is None else outputs.file(links, r"contig_a\tcontig_b\t")
         if alignments:
             result, joins = measure_alignments(
                 alignments,

@@ -31,7 +31,7 @@ def enrich(
     if not names or UNBINNED in names:
         raise UsageError(f"--bin needs the names of bins, and {UNBINNED!r} is none")
     with tool_run("enrich", [likelihood, contigs], threads) as outputs:
-        target = outputs.file(output)
+        target = outputs.file(output, r"contig\tlength\tbin\tp_value" if contigs is None else ">")
         table = read_likelihoods(likelihood)
         if table.pruned and cutoff < LOWEST_P_VALUE:
             problem = f"the table is pruned, and a cutoff under {LOWEST_P_VALUE} needs the missing rows"

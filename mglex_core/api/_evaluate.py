@@ -18,7 +18,7 @@ from mglex_core.metagenome.formats.bins import (
     read_bins,
 )
 from mglex_core.metagenome.formats.likelihood import read_likelihoods
-from mglex_core.metagenome.formats.scores import write_scores
+from mglex_core.metagenome.formats.scores import header, write_scores
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.progress import log, report_progress
 
@@ -42,7 +42,9 @@ def evaluate(
     names = _prediction_names(paths, names)
     with tool_run("evaluate", [truth, contigs, *paths], threads) as outputs:
         wanted = {"scores": output, "per_bin": per_bin, "calibration": calibration, "beta_scan": beta_scan}
-        files = {table: outputs.file(path) for table, path in wanted.items() if path is not None}
+        files = {
+            table: outputs.file(path, header(table)) for table, path in wanted.items() if path is not None
+        }
         reference = _Reference(truth, contigs)
         if beta_scan is not None and not any(map(holds_likelihoods, paths)):
             raise UsageError("--beta-scan needs a prediction made by `mglex classify`")

@@ -13,4 +13,4 @@ def markers(
     `hmm` is a file of HMMER3 protein profiles to use in place of the 40 universal markers of fetchMGs.
     """
     with tool_run("markers", [contigs, hmm], threads) as outputs:
-        write_markers(outputs.file(output), find_markers(contigs, hmm, threads))
+        write_markers(outputs.file(output, r"contig\tmarker\t"), find_markers(contigs, hmm, threads))

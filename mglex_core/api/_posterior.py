@@ -26,8 +26,10 @@ def posterior(
     check_range("--beta", beta, 0, MAX_BETA)
     check_range("--min-probability", min_probability, 0, 1)
     with tool_run("posterior", [likelihood], threads) as outputs:
-        target = outputs.file(output)
-        assignments_target = None if assignments is None else outputs.file(assignments)
+        target = outputs.file(output, r"contig\tlength\tbin\tprobability")
+        assignments_target = (
+            None if assignments is None else outputs.file(assignments, r"contig\tbin\tprobability\tlength")
+        )
         table = read_likelihoods(likelihood)
         check_beta(table, beta, likelihood)
         probabilities = posterior_probabilities(table, beta)

@@ -11,7 +11,12 @@ from mglex_core.io.tables import write_table
 from mglex_core.metagenome.binning.changes import describe_changes
 from mglex_core.metagenome.bins import UNBINNED
 from mglex_core.metagenome.formats.bins import separate_binnings
-from mglex_core.metagenome.steps.binning import bin_of_each_contig, load_assembly, write_binning
+from mglex_core.metagenome.steps.binning import (
+    BINNING_FILES,
+    bin_of_each_contig,
+    load_assembly,
+    write_binning,
+)
 from mglex_core.metagenome.steps.binning_options import RefineOptions
 
 
@@ -25,7 +30,7 @@ def refine(options: RefineOptions) -> None:
         raise UsageError("--bins needs at least one binning")
     # As `bin`, so that either replaces all of the other's files in a folder.
     with tool_run("bin", options.inputs, options.threads) as outputs:
-        folder = outputs.folder(options.output)
+        folder = outputs.folder(options.output, *BINNING_FILES, "changes.tsv")
         assembly = load_assembly(options, outputs)
         before = [bin_of_each_contig(source, assembly.evidence) for source in sources]
         given = np.column_stack([positions(names, sorted(set(names) - {UNBINNED})) for names in before])

@@ -46,7 +46,9 @@ def simulate(
     """
     check_range("--seed", seed, 0)
     with tool_run("simulate", [community, *(genomes or [])], threads) as outputs:
-        folder = outputs.folder(output)
+        folder = outputs.folder(
+            output, "contigs.fasta", "coverage.tsv", "truth.tsv", "genomes.tsv", "sample[0-9]*.bam"
+        )
         design = Community() if community is None else read_community(community)
         if not genomes and not design.synthetic:
             design = replace(design, synthetic=(SyntheticGroup(),))

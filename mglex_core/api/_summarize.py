@@ -24,7 +24,7 @@ def summarize(
     """
     inputs = [contigs, composition, coverage, taxonomy, markers, *bin_paths(bins)]
     with tool_run("summarize", inputs, threads) as outputs:
-        folder = outputs.folder(output)
+        folder = outputs.folder(output, "summary.tsv", "report.pdf")
         evidence = load_evidence(
             contigs=contigs, composition=composition, coverage=coverage, taxonomy=taxonomy, threads=threads
         )

@@ -16,7 +16,7 @@ def taxonomy(
 ) -> None:
     """Write a classifier's or an aligner's output as the table `contig lineage weight`."""
     with tool_run("taxonomy", [annotations, taxdump, subjects], threads) as outputs:
-        table = outputs.file(output)
+        table = outputs.file(output, r"contig\tlineage\tweight")
         lineages = read_taxonomy(annotations, taxdump, subjects, proteins=proteins)
         write_taxonomy(table, lineages)
         log.info(f"{len(set(lineages.contigs)):,} contigs have a lineage")

@@ -39,7 +39,7 @@ def train(
     for kind in submodels or ():
         check_choice("--submodels", kind, tuple(SUBMODELS))
     with tool_run("train", [contigs, composition, coverage, taxonomy, *bin_paths(bins)], threads) as outputs:
-        target = outputs.file(output)
+        target = outputs.file(output, '{"format": "mglex-model"')
         evidence = load_evidence(
             contigs=contigs, composition=composition, coverage=coverage, taxonomy=taxonomy, threads=threads
         )

@@ -1,4 +1,4 @@
-"""Notes on standard error, and a progress bar if that is a terminal."""
+"""Notes and warnings on standard error, and a progress bar if that is a terminal."""
 
 import logging
 import sys
@@ -28,7 +28,8 @@ class _Display(logging.Handler):
             self._advance(str(record.msg), record.__dict__["done"], record.__dict__["total"])
         else:
             self.clear()
-            print(one_line(f"{self._prefix}: {record.getMessage()}"), file=sys.stderr)
+            mark = "warning: " if record.levelno >= logging.WARNING else ""
+            print(one_line(f"{self._prefix}: {mark}{record.getMessage()}"), file=sys.stderr)
 
     def _advance(self, task: str, done: int, total: int | None) -> None:
         from tqdm import tqdm
@@ -47,12 +48,12 @@ class _Display(logging.Handler):
 
 @contextmanager
 def showing_notes(prefix: str, quiet: bool) -> Iterator[None]:
-    display, level = _Display(prefix), log.level
-    log.setLevel(logging.ERROR if quiet else logging.DEBUG if sys.stderr.isatty() else logging.INFO)
-    log.addHandler(display)
+    display, level = _Display(prefix), log.logger.level
+    log.setLevel(logging.WARNING if quiet else logging.DEBUG if sys.stderr.isatty() else logging.INFO)
+    log.logger.addHandler(display)
     try:
         yield
     finally:
         display.clear()
-        log.removeHandler(display)
+        log.logger.removeHandler(display)
         log.setLevel(level)

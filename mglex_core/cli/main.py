@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import logging
 import os
 import signal
 import sys
@@ -56,6 +57,8 @@ def _prepare_process(arguments: Sequence[str]) -> None:
     os.environ["POLARS_MAX_THREADS"] = str(min(int(threads), DEFAULT_THREADS) if usable else DEFAULT_THREADS)
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
+    # What libraries log, such as where matplotlib keeps its fonts, is not for our users to mend.
+    logging.lastResort = logging.NullHandler()
     # Imports make many objects and no garbage; searching them at the start and the end takes 0.1 s.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -42,13 +42,18 @@ TOOLS = [tool for group in TOOL_GROUPS.values() for tool in group]
 
 
 class _Store(Action):
-    """A list option that is repeated grows: no file is dropped, and `--names=-a --names=-b` works."""
+    """No value is dropped unseen: a repeated list option grows, and any other is refused."""
+
+    is_given = False
 
     def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: Any = None) -> None:
         earlier = getattr(namespace, self.dest)
-        if self.dest == "coverage" and earlier is not None:  # the first would be dropped unseen
-            raise UsageError("give --coverage once: join tables with `mglex coverage --tables`")
-        setattr(namespace, self.dest, earlier + values if isinstance(earlier, list) else values)
+        if self.is_given and isinstance(values, list):
+            values = earlier + values
+        elif self.is_given and values != earlier:
+            raise UsageError(f"{option} takes one value, but is given both {earlier!r} and {values!r}")
+        self.is_given = True
+        setattr(namespace, self.dest, values)
 
 
 class _Parser(ArgumentParser):
@@ -93,5 +98,5 @@ def make_tool_parser(tool: str) -> ArgumentParser:
             action.default = default
             if isinstance(default, str | int | float) and not isinstance(default, bool):
                 action.help = f"{action.help} (default: {default})"
-    parser.add_argument("--quiet", action="store_true", help="print errors only")
+    parser.add_argument("--quiet", action="store_true", help="print only warnings and errors")
     return parser

@@ -1,20 +1,24 @@
 """Outputs that appear whole or not at all, and harm nothing that was there."""
 
 import errno
-import json
 import os
+import re
 import shutil
 import signal
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from mglex_core.errors import InputError, StrPath
+from xopen import xopen
 
-# Which tool wrote which file of a folder: only these are ever replaced or deleted.
-MANIFEST = ".mglex-files.json"
+from mglex_core.errors import InputError, StrPath
+from mglex_core.io.manifest import MANIFEST, files_in, is_edited, read_manifest, write_manifest
+from mglex_core.io.text import DAMAGED_COMPRESSION
+
+_HEAD_BYTES = 1 << 23
+_MOVE_IT = "move it, or choose another folder"
 
 
 class Outputs:
@@ -29,7 +33,8 @@ class Outputs:
         self._folders: dict[Path, Path] = {}
         self._streams: dict[Path, Path] = {}
 
-    def file(self, path: StrPath) -> Path:
+    def file(self, path: StrPath, start: str = r"[^\0\n]*\t") -> Path:
+        """`start` is a regular expression for how this output begins. No other kind of file is replaced."""
         given, target = Path(path), Path(path).resolve()
         if given.is_dir():
             raise InputError("the output is a folder", "name a file", path)
@@ -38,17 +43,17 @@ class Outputs:
             return self._streams[given]
         if target in self._files:
             raise InputError("two outputs have this name", "give each its own", path)
-        self._refuse_input(target)
+        self._check_file(target, start, path)
         self._files[target] = self._temporary_folder(target.parent, path) / given.name
         return self._files[target]
 
-    def folder(self, path: StrPath) -> Path:
+    def folder(self, path: StrPath, *names: str) -> Path:
+        """`names` are glob patterns of the files to come. A clash with any other is found only at the end."""
         target = Path(path).resolve()
         if target.exists() and not target.is_dir():
             raise InputError("the output is a file", "name a folder", path)
-        for name, tool in _read_manifest(target).items():
-            if tool == self._tool:
-                self._refuse_input(target / name)
+        # The pattern itself stands for files that a subfolder has yet to get.
+        self._check_folder(target, [found for name in names for found in (target / name, *target.glob(name))])
         self._folders[target] = self._temporary_folder(target, path) / "new"
         self._folders[target].mkdir()
         return self._folders[target]
@@ -61,10 +66,10 @@ class Outputs:
         moves: dict[Path, Path] = {}
         stale: list[Path] = []
         for target, staged in self._folders.items():
+            write_manifest(staged, self._tool)
             if target.exists():
                 self._plan_used_folder(staged, target, moves, stale)
             else:
-                _write_manifest(staged, dict.fromkeys(_files_in(staged), self._tool))
                 moves[target] = staged
         for stream, staged in self._streams.items():
             with staged.open("rb") as source, stream.open("ab") as sink:
@@ -84,29 +89,42 @@ class Outputs:
     def _plan_used_folder(
         self, staged: Path, target: Path, moves: dict[Path, Path], stale: list[Path]
     ) -> None:
-        earlier, new = _read_manifest(target), _files_in(staged)
-        subfolders = {path.name for path in staged.iterdir() if path.is_dir()}
-        for name in subfolders:
-            if (target / name).is_file():
-                raise InputError("a file is in the way", "move it, or choose another folder", target / name)
-            if not (target / name).exists():
-                moves[target / name] = staged / name
-        for name in new:
+        new = files_in(staged)
+        self._check_folder(target, [target / name for name in new if name != MANIFEST])
+        for subfolder in filter(Path.is_dir, staged.iterdir()):
+            if not (target / subfolder.name).exists():
+                moves[target / subfolder.name] = subfolder
+        moves |= {target / name: staged / name for name in new if (target / name).parent not in moves}
+        stale += (target / name for name in read_manifest(target).keys() - new)
+
+    def _check_file(self, target: Path, start: str, given: StrPath) -> None:
+        self._refuse_input(target)
+        if not target.exists():
+            return
+        for folder in target.parents[:2]:
+            if entry := read_manifest(folder).get(target.relative_to(folder).as_posix()):
+                problem = f"this file is part of a result of `mglex {entry.tool}`"
+                raise InputError(problem, "choose another output", given)
+        if not _is_empty_or_starts(target, start):
+            problem = "the output would replace a file of another kind"
+            raise InputError(problem, "choose another output, or delete that file", given)
+
+    def _check_folder(self, target: Path, coming: list[Path]) -> None:
+        """A folder holds one result, which a rerun replaces as a whole, and any files of the user's."""
+        earlier = read_manifest(target)
+        for name, entry in earlier.items():
             self._refuse_input(target / name)
-            if os.path.lexists(target / name) and (name not in earlier or (target / name).is_dir()):
-                raise InputError(
-                    "mglex did not write this file", "move it, or choose another folder", target / name
-                )
-            if (target / name).parent not in moves:
-                moves[target / name] = staged / name
-        manifest = dict.fromkeys(new, self._tool)
-        for name, tool in earlier.items():
-            if name not in manifest and (tool == self._tool or Path(name).parts[0] in subfolders):
-                self._refuse_input(target / name)
-                stale.append(target / name)
-            else:
-                manifest.setdefault(name, tool)
-        moves[target / MANIFEST] = _write_manifest(staged, manifest)
+            if entry.tool != self._tool:
+                problem = f"the folder holds a result of `mglex {entry.tool}`"
+                raise InputError(problem, "choose another folder", target)
+            if is_edited(target, name, entry):
+                raise InputError("this file has been edited since mglex wrote it", _MOVE_IT, target / name)
+        for path in coming:
+            self._refuse_input(path)
+            if path.parent.is_file():
+                raise InputError("a file is in the way", _MOVE_IT, path.parent)
+            if os.path.lexists(path) and path.relative_to(target).as_posix() not in earlier:
+                raise InputError("mglex did not write this file", _MOVE_IT, path)
 
     def _refuse_input(self, target: Path) -> None:
         if target.exists() and _identity(target) in self._inputs:
@@ -156,20 +174,13 @@ def _input_identities(given: StrPath) -> list[tuple[int, int]]:
     return [_identity(path)]
 
 
-def _files_in(folder: Path) -> list[str]:
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-
-
-def _read_manifest(folder: Path) -> dict[str, str]:
-    with suppress(OSError, ValueError, AttributeError):  # without one, no file counts as ours
-        listed = json.loads((folder / MANIFEST).read_bytes()).items()
-        return {name: tool for name, tool in listed if folder in (folder / name).resolve().parents}
-    return {}
-
-
-def _write_manifest(folder: Path, manifest: dict[str, str]) -> Path:
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=0, sort_keys=True) + "\n")
-    return folder / MANIFEST
+def _is_empty_or_starts(path: Path, start: str) -> bool:
+    try:
+        with os.fdopen(os.open(path, os.O_RDONLY), "rb") as raw, xopen(raw, "rb", threads=0) as inflated:
+            head = inflated.read(_HEAD_BYTES)
+    except DAMAGED_COMPRESSION:
+        return False
+    return not head or re.match(start.encode(), head) is not None
 
 
 @contextmanager

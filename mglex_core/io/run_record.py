@@ -7,10 +7,11 @@ from pathlib import Path
 import yaml
 
 from mglex_core import __version__
+from mglex_core.progress import warnings_so_far
 
 
 def write_run_record(path: Path, tool: str, sections: Mapping[str, object]) -> None:
-    record = {"tool": tool, "version": __version__, **sections}
+    record = {"tool": tool, "version": __version__, "warnings": warnings_so_far(), **sections}
     path.write_bytes(yaml.safe_dump(_plain(record), sort_keys=False, allow_unicode=True, encoding="utf-8"))
 
 

@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import yaml
+from matplotlib.backends.backend_pdf import PdfPages
 
 from mglex_core import __version__, api, limits
 from mglex_core.cli.main import main
@@ -56,7 +58,7 @@ def test_the_docs_state_every_limit():
 
 def test_exit_status(composition):
     assert main(composition) == 0
-    assert main([*composition, "--contigs", "absent"]) == 1
+    assert main([*composition[:2], "absent", *composition[3:]]) == 1
     assert main([*composition, "--threads", "0"]) == 2
     assert main(["frobnicate"]) == 2
 
@@ -68,6 +70,7 @@ def test_bad_usage_is_one_line(refused, composition):
 
 
 def test_a_bad_input_is_one_line(refused, composition, tmp_path):
+    del composition[1:3]
     assert r"a\nb\x1b: no such file" in refused(*composition, "--contigs", "a\nb\x1b")
     assert f"{tmp_path}: this is a folder" in refused(*composition, "--contigs", tmp_path)
     os.mkfifo(tmp_path / "pipe")
@@ -80,8 +83,30 @@ def test_quiet_hides_notes(mglex, write, tmp_path):
     assert mglex(*arguments, "--quiet") == ""
 
 
+def test_a_repeated_option_drops_no_value(refused, composition):
+    assert "--contigs takes one value, but is given both" in refused(*composition, "--contigs", "other")
+    assert "given both 5 and 4" in refused(*composition, "--kmer", 5, "--kmer", 4)
+    assert main([*composition, "--kmer", "4", "--kmer", "4"]) == 0
+    arguments = ["--output", "out", "--alignments", "a", "b", "--alignments", "c"]
+    assert make_tool_parser("coverage").parse_args(arguments).alignments == ["a", "b", "c"]
+
+
+def test_a_warning_is_marked_survives_quiet_and_reaches_the_outputs(mglex, example, tmp_path, monkeypatch):
+    pages = []
+    save = PdfPages.savefig
+    monkeypatch.setattr(
+        PdfPages, "savefig", lambda *given, **named: (pages.append(given[1]), save(*given, **named))
+    )
+    options = ["--contigs", example / "contigs.fasta", "--no-markers", "--output", tmp_path, "--quiet"]
+    (line,) = mglex("bin", *options).splitlines()
+    assert line.startswith("mglex bin: warning: no coverage is given")
+    warning = line.removeprefix("mglex bin: warning: ")
+    assert yaml.safe_load((tmp_path / "run.yml").read_text())["warnings"] == [warning]
+    assert f"Warning: {warning}" in [text.get_text().replace("\n", " ") for text in pages[0].texts]
+
+
 def test_a_log_gets_no_progress_and_a_pipe_can_take_the_output(composition):
-    run = subprocess.run([*COMMAND, *composition, "--output", "/dev/stdout"], capture_output=True, check=True)
+    run = subprocess.run([*COMMAND, *composition[:-1], "/dev/stdout"], capture_output=True, check=True)
     assert run.stderr == b""
     assert run.stdout.startswith(b"contig\tlength\tAAAAA\t")
 

@@ -10,7 +10,8 @@ import tempfile
 import pytest
 
 from mglex_core.errors import InputError
-from mglex_core.io.outputs import MANIFEST, staged_outputs
+from mglex_core.io.manifest import MANIFEST
+from mglex_core.io.outputs import staged_outputs
 
 # Stops in the middle of its output, and says so.
 STALLING_RUN = """
@@ -52,7 +53,7 @@ def extract(write, tmp_path):
 def test_an_error_leaves_earlier_results_and_nothing_else(write, tmp_path, error):
     earlier = write("table", "earlier")
     with pytest.raises(type(error)), staged_outputs("tool", []) as outputs:
-        outputs.file(earlier).write_text("half")
+        outputs.file(earlier, "earlier").write_text("half")
         (outputs.folder(tmp_path / "new" / "folder") / "table").write_text("half")
         raise error
     assert list(tmp_path.iterdir()) == [earlier]
@@ -60,11 +61,11 @@ def test_an_error_leaves_earlier_results_and_nothing_else(write, tmp_path, error
 
 
 def test_a_used_folder_loses_our_old_bins_and_keeps_the_users_files(write, tmp_path):
-    fill(tmp_path, {"bins/1.fasta": "old", "bins/2.fasta": "old", "table": "old"}, tool="bin")
+    fill(tmp_path, {"bins/1.fasta": "old", "bins/2.fasta": "old", "table": "old"})
     write("notes.txt", "mine")
     write("bins/1.fasta.fai", "mine")
     fill(tmp_path, {"bins/1.fasta": "new"})
-    expected = {"bins/1.fasta": "new", "table": "old", "notes.txt": "mine", "bins/1.fasta.fai": "mine"}
+    expected = {"bins/1.fasta": "new", "notes.txt": "mine", "bins/1.fasta.fai": "mine"}
     assert contents(tmp_path) == expected
 
 
@@ -94,8 +95,69 @@ def test_an_output_that_is_an_input(refused, write, tmp_path, link):
     assert contigs.read_text() == ">a\nACGT\n"
 
 
+@pytest.mark.parametrize("name", ["sample1.bam", "contigs.fasta", "coverage.tsv", "truth.tsv"])
+def test_a_file_of_another_kind_is_not_replaced(refused, example, write, name):
+    mine = write("mine", (example / name).read_bytes())
+    assert "another kind" in refused(
+        "composition", "--contigs", write("contigs", ">a\nAC\n"), "--output", mine
+    )
+    assert mine.read_bytes() == (example / name).read_bytes()
+
+
+@pytest.mark.parametrize("name", ["counts.tsv", "counts.tsv.gz"])
+def test_an_empty_file_and_an_earlier_result_are_replaced(mglex, write, name):
+    output, contigs = write(name, ""), write("contigs", ">a\nAC\n")
+    for kmer in (3, 4):
+        before = output.read_bytes()
+        mglex("composition", "--contigs", contigs, "--output", output, "--kmer", kmer)
+        assert output.read_bytes() != before
+
+
+@pytest.mark.parametrize("edit", ["old and more", "odd"])
+def test_an_edited_file_is_refused_before_the_work(write, tmp_path, edit):
+    fill(tmp_path, {"bins/1.fasta": "old"})
+    write("bins/1.fasta", edit)
+    with staged_outputs("extract", []) as outputs, pytest.raises(InputError, match=r"1\.fasta: .* edited"):
+        outputs.folder(tmp_path)
+
+
+def test_a_file_that_is_edited_during_the_work_survives(write, tmp_path):
+    fill(tmp_path, {"table": "old"})
+    with pytest.raises(InputError, match="edited"), staged_outputs("extract", []) as outputs:
+        (outputs.folder(tmp_path) / "table").write_text("new")
+        write("table", "curated")
+    assert contents(tmp_path) == {"table": "curated"}
+
+
+def test_a_folder_of_the_first_release_is_replaced_unless_a_file_is_newer_than_its_list(write, tmp_path):
+    table, manifest = write("table", "old"), write(MANIFEST, '{"table": "extract"}')
+    os.utime(manifest, (1000, 1000))
+    with pytest.raises(InputError, match="edited"):
+        fill(tmp_path, {"table": "new"})
+    os.utime(table, (999, 999))
+    fill(tmp_path, {"table": "new"})
+    assert contents(tmp_path) == {"table": "new"}
+
+
+def test_a_folder_holds_one_tools_result(tmp_path):
+    fill(tmp_path, {"table": "old", "bins/1.fasta": ">old"}, tool="bin")
+    with staged_outputs("extract", []) as outputs:
+        with pytest.raises(InputError, match="holds a result of `mglex bin`"):
+            outputs.folder(tmp_path)
+        for name in ("table", "bins/1.fasta"):
+            with pytest.raises(InputError, match="part of a result of `mglex bin`"):
+                outputs.file(tmp_path / name, "")
+
+
+@pytest.mark.parametrize("name", ["summary.tsv", "bins/mine.fasta", "bins"])
+def test_a_users_file_in_the_way_is_refused_before_any_input_is_read(refused, write, name):
+    mine = write(f"out/{name}", "mine")
+    contigs = write("contigs", "not FASTA")
+    assert f"{mine}: " in refused("bin", "--contigs", contigs, "--output", contigs.with_name("out"))
+
+
 def test_old_bins_that_are_the_input_are_not_deleted(tmp_path):
-    fill(tmp_path, {"bins/1.fasta": "old"}, tool="bin")
+    fill(tmp_path, {"bins/1.fasta": "old"})
     with pytest.raises(InputError, match="also an input"):
         fill(tmp_path, {"bins/2.fasta": "new"}, inputs=[tmp_path / "bins"])
     assert contents(tmp_path) == {"bins/1.fasta": "old"}
@@ -116,7 +178,7 @@ def test_an_output_has_the_usual_permissions_and_follows_a_link(write, tmp_path)
     usual, target = write("usual", ""), write("target", "old")
     (tmp_path / "link").symlink_to(target)
     with staged_outputs("tool", []) as outputs:
-        outputs.file(tmp_path / "link").write_text("new")
+        outputs.file(tmp_path / "link", "old").write_text("new")
     assert (target.read_text(), target.stat().st_mode) == ("new", usual.stat().st_mode)
 
 
@@ -139,7 +201,7 @@ def test_an_unwritable_subfolder_is_noticed_before_any_file_is_replaced(tmp_path
 
 @pytest.mark.parametrize("tool", ["extract", "summarize"])  # the second fails in its report
 def test_a_full_disk(extract, tmp_path, tool):
-    fill(tmp_path / "out", {"bins/A.fasta": "old"})
+    fill(tmp_path / "out", {"bins/A.fasta": "old"}, tool)
     before = sorted(tmp_path.rglob("*"))
     run = subprocess.run(
         [sys.executable, "-B", "-m", "mglex_core", tool, *extract[1:]],

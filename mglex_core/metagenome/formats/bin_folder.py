@@ -11,6 +11,7 @@ import polars as pl
 from mglex_core.io.fasta import Sequences
 from mglex_core.io.tables import write_table
 
+BIN_FILES = ("bins/*.fasta", "contig2bin.tsv", "biobox.binning", "bin_files.tsv")
 BUFFERED_BASES = 1 << 25
 _LONGEST_STEM = 100
 _UNSAFE = re.compile(r"^[.-]|[^A-Za-z0-9_.-]")

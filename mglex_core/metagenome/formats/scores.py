@@ -18,6 +18,11 @@ _COLUMNS = {
 }
 
 
+def header(table: str) -> str:
+    """The columns that tell one of these tables from the others."""
+    return "\t".join(["prediction", *_COLUMNS[table].split()[:2]])
+
+
 def write_scores(path: StrPath, table: str, rows: Sequence[Mapping[str, str | float]]) -> None:
     """A figure that is not defined is an empty cell."""
     columns = ["prediction", *_COLUMNS[table].split()]

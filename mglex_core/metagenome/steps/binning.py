@@ -20,6 +20,7 @@ from mglex_core.metagenome.evidence.join import for_training, with_coverage
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.evidence.links import Links
 from mglex_core.metagenome.evidence.samples import ContigList
+from mglex_core.metagenome.formats.bin_folder import BIN_FILES
 from mglex_core.metagenome.formats.bins import (
     BinSource,
     bin_paths,
@@ -38,6 +39,8 @@ from mglex_core.metagenome.steps.extraction import write_bins
 from mglex_core.metagenome.steps.markers import find_markers
 from mglex_core.metagenome.steps.summary import write_summary
 from mglex_core.progress import log
+
+BINNING_FILES = ("assignments.tsv", "model.json", "run.yml", "summary.tsv", "report.pdf", *BIN_FILES)
 
 
 def load_assembly(options: BinOptions, outputs: Outputs) -> Assembly:
@@ -73,12 +76,12 @@ def write_binning(folder: Path, tool: str, options: BinOptions, assembly: Assemb
     model, bins = recover_genomes(
         replace(assembly, evidence=for_training(evidence)), options.settings, threads
     )
+    if not model.named_bins:
+        _explain_no_bins(bins)
     write_model(folder / "model.json", model)
     write_assignments(folder / "assignments.tsv", bins)
     write_bins(folder, options.contigs, bins, threads)
     write_summary(folder, evidence, bins, assembly.markers, model)
-    if not model.named_bins:
-        _explain_no_bins(bins)
     # Neither changes a result, and the record must be the same bytes whatever they are.
     recorded = {name: value for name, value in vars(options).items() if name not in ("output", "threads")}
     sections = {"options": recorded, "samples": model.samples}

@@ -211,7 +211,7 @@ def test_joined_assemblies_are_kept_apart(contigs, binned, refused, write, tmp_p
     ("options", "cause"),
     [
         (["--alignments", "a.bam"], "takes the place of --coverage"),
-        (["--coverage", "more.tsv"], "give --coverage once"),
+        (["--coverage", "more.tsv"], "--coverage takes one value"),
         (["--names", "a"], "--names needs --alignments"),
         (["--markers", "m.tsv", "--no-markers"], "not both"),
         (["--min-probability", 2], "--min-probability"),

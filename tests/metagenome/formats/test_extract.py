@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mglex_core.api import _extract
 from mglex_core.io import text
 from mglex_core.metagenome.formats import bin_folder
 from mglex_core.metagenome.formats.bin_folder import file_names
 from mglex_core.metagenome.formats.bins import read_bins
+from mglex_core.metagenome.steps import extraction
 
 CONTIGS = ">007 flag=1  multi=2\nACGTnn\nryAC\n>NA\nGG\n>1e5\nTT\n>left\nAA\n"
 
@@ -86,5 +86,5 @@ def test_refusals(refused, arguments, monkeypatch):
     assert "contig 'c9' is not in the assembly" in refused(*arguments("007\tA\nc9\tA\n"))
     assert "contig 'NA' has length 3, but 2" in refused(*arguments("contig\tbin\tlength\nNA\tA\t3\n"))
     assert "--sample-id" in refused(*arguments("007\tA\n"), "--sample-id", "a\nb")
-    monkeypatch.setattr(_extract, "MAX_BINS", 1)
+    monkeypatch.setattr(extraction, "MAX_BINS", 1)
     assert "more than 1 bins" in refused(*arguments("007\tA\nNA\tB\n"))
