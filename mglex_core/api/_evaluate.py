@@ -1,6 +1,4 @@
-from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -15,6 +13,7 @@ from mglex_core.metagenome.formats.bins import (
     bin_paths,
     check_assembly,
     holds_likelihoods,
+    name_binnings,
     read_bins,
 )
 from mglex_core.metagenome.formats.likelihood import read_likelihoods
@@ -39,7 +38,9 @@ def evaluate(
     """Score each prediction against the true genomes, and write one row for each."""
     check_choice("--match", match, MATCH_CHOICES)
     paths = bin_paths(prediction)
-    names = _prediction_names(paths, names)
+    if not paths:
+        raise UsageError("give at least one --prediction")
+    names = name_binnings(paths, names, "--names")
     with tool_run("evaluate", [truth, contigs, *paths], threads) as outputs:
         wanted = {"scores": output, "per_bin": per_bin, "calibration": calibration, "beta_scan": beta_scan}
         files = {
@@ -82,19 +83,6 @@ def _score(reference: "_Reference", path: StrPath, match: str) -> dict[str, list
         "calibration": comparison.calibration_rows(),
         "beta_scan": [*scan],
     }
-
-
-def _prediction_names(paths: list[StrPath], names: Sequence[str] | None) -> list[str]:
-    if not paths:
-        raise UsageError("give at least one --prediction")
-    if names is None:
-        short = [Path(path).name for path in paths]
-        return short if len(set(short)) == len(short) and all(short) else [str(path) for path in paths]
-    if len(names) != len(paths):
-        raise UsageError(f"--names has {len(names)} names for {len(paths)} predictions")
-    if (repeat := Counter(names).most_common(1)[0])[1] > 1:
-        raise UsageError(f"--names has {repeat[0]!r} twice")
-    return list(names)
 
 
 class _Reference:

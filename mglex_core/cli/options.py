@@ -60,3 +60,8 @@ def add_binning_options(parser: ArgumentParser) -> None:
         metavar="TEXT",
         help="for joined assemblies: keep samples apart, each named in its contigs before this text",
     )
+    group.add_argument(
+        "--no-split", action="store_true", help="bin all contigs together, even if they are joined assemblies"
+    )
+    group.add_argument("--prefix", metavar="TEXT", help="name the bins TEXT_bin_1, TEXT_bin_2 and so on")
+    group.add_argument("--sample-id", metavar="TEXT", help="the @SampleID of biobox.binning, for AMBER")

@@ -10,6 +10,7 @@ import polars as pl
 
 from mglex_core.io.fasta import Sequences
 from mglex_core.io.tables import write_table
+from mglex_core.metagenome.bins import UNBINNED
 
 BIN_FILES = ("bins/*.fasta", "contig2bin.tsv", "biobox.binning", "bin_files.tsv")
 BUFFERED_BASES = 1 << 25
@@ -36,25 +37,35 @@ def file_names(bins: Iterable[str]) -> dict[str, str]:
 
 
 def write_bin_folder(
-    folder: Path, assembly: Iterable[Sequences], bin_of: Mapping[str, str], sample: str
+    folder: Path,
+    assembly: Iterable[Sequences],
+    bin_of: Mapping[str, str],
+    sample: str,
+    *,
+    with_unbinned: bool,
 ) -> None:
     """Contigs keep the assembly's order. One file is open at a time, however many bins there are."""
     (folder / "bins").mkdir(exist_ok=True)
     files = file_names(bin_of.values())
+    paths = {name: folder / "bins" / file for name, file in files.items()}
+    if with_unbinned:  # beside bins/, which other programs take whole
+        paths[UNBINNED] = folder / "unbinned.fasta"
+        paths[UNBINNED].touch()
     rows: list[tuple[str, str, int]] = []
     waiting: dict[str, list[bytes]] = defaultdict(list)
     waiting_bases = 0
 
     def flush() -> None:
         for name, parts in waiting.items():
-            with (folder / "bins" / files[name]).open("ab") as handle:
+            with paths[name].open("ab") as handle:
                 handle.write(b"".join(parts))
         waiting.clear()
 
     for batch in assembly:
         for contig, header, bases in zip(batch.names, batch.headers, batch.bases, strict=True):
-            if (name := bin_of.get(contig)) is not None:
+            if (name := bin_of.get(contig, UNBINNED)) != UNBINNED:
                 rows.append((contig, name, len(bases)))
+            if name in paths:
                 waiting[name] += f">{header}\n".encode(), bases, b"\n"
                 waiting_bases += len(bases)
         if waiting_bases >= BUFFERED_BASES:

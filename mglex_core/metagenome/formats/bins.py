@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from mglex_core.arrays import Integers, positions
-from mglex_core.errors import InputError, StrPath
+from mglex_core.errors import InputError, StrPath, UsageError
 from mglex_core.io.fasta import read_lengths
 from mglex_core.io.tables import Rows, Table, write_table
 from mglex_core.io.text import first_character
@@ -50,6 +51,18 @@ def separate_binnings(source: BinSource) -> list[BinSource]:
     whole = [path for path in paths if Path(path).is_dir() or _is_table(path)]
     loose = [path for path in paths if path not in whole]
     return [*whole, loose] if loose else [*whole]
+
+
+def name_binnings(paths: Sequence[StrPath], names: Sequence[str] | None, option: str) -> list[str]:
+    """The `names` of that option; or the files' names, with their folders if they would be alike."""
+    if names is None:
+        short = [Path(path).name for path in paths]
+        names = short if len(set(short)) == len(short) and all(short) else [str(path) for path in paths]
+    if len(names) != len(paths):
+        raise UsageError(f"{option} has {len(names)} names for {len(paths)} binnings")
+    if (repeat := Counter(names).most_common(1)[0])[1] > 1:
+        raise UsageError(f"the binning {repeat[0]!r} is given twice; leave one out, or see {option}")
+    return list(names)
 
 
 def read_bins(
@@ -124,9 +137,9 @@ def _is_table(path: StrPath) -> bool:
 def _fasta_files(folder: Path) -> list[Path]:
     members = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     files = [path for path in members if path.is_file() and _is_fasta(path)]
-    if members and not files:
+    if members and not any(path.name != "unbinned.fasta" for path in files):
         raise InputError(
-            "the folder holds no FASTA files",
+            "the folder holds no FASTA files of bins",
             "name the folder of the bins themselves, such as its bins/",
             folder,
         )

@@ -1,5 +1,6 @@
 """The options of `bin` and `refine`. Their fields are the keywords of the two functions in `api`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ from mglex_core.errors import StrPath, UsageError, check_range
 from mglex_core.limits import MAX_CONTIG_LENGTH
 from mglex_core.metagenome.binning.recovery import Settings
 from mglex_core.metagenome.formats.bins import BinSource, bin_paths
+from mglex_core.metagenome.steps.extraction import DEFAULT_SAMPLE_ID, check_sample_id
 from mglex_core.parallel import DEFAULT_THREADS
 
 
@@ -26,6 +28,9 @@ class BinOptions:
     min_bin_size: int = Settings.min_bin_size
     min_probability: float = Settings.min_probability
     split_by: str | None = None
+    no_split: bool = False
+    prefix: str | None = None
+    sample_id: str = DEFAULT_SAMPLE_ID
     threads: int = DEFAULT_THREADS
 
     def __post_init__(self) -> None:
@@ -43,6 +48,12 @@ class BinOptions:
             raise UsageError("give --markers or --no-markers, not both")
         if self.split_by == "":
             raise UsageError("--split-by needs the text that ends a sample's name")
+        if self.split_by is not None and self.no_split:
+            raise UsageError("give --split-by or --no-split, not both")
+        if self.prefix is not None and not re.fullmatch(r"\w[\w.-]{0,39}", self.prefix, re.ASCII):
+            allowed = "up to 40 letters, digits and the marks _.-, with no . or - first"
+            raise UsageError(f"--prefix must be {allowed}, not {self.prefix!r}")
+        check_sample_id(self.sample_id)
 
     @property
     def settings(self) -> Settings:
@@ -56,6 +67,7 @@ class BinOptions:
 @dataclass(frozen=True, kw_only=True)
 class RefineOptions(BinOptions):
     bins: BinSource
+    binning_names: Sequence[str] | None = None
 
     @property
     def inputs(self) -> list[StrPath | None]:

@@ -10,6 +10,7 @@ from mglex_core import api
 
 FILES = {"assignments.tsv", "model.json", "run.yml", "summary.tsv", "report.pdf"}
 FILES |= {"bins", "contig2bin.tsv", "biobox.binning"}
+FILES |= {"contigs.tsv", "coverage.tsv", "markers.tsv", "unbinned.fasta"}
 
 
 def read_fasta(path):
@@ -239,7 +240,7 @@ def test_refine_takes_several_binnings_and_folders(
 ):
     found = binned(*evidence, "--bins", example / "bins-joined.tsv", result / "bins", tool="refine")
     assert whole_genomes(found) == 3
-    assert {row["binning"] for row in rows(tmp_path / "out" / "changes.tsv")} == {"1", "2"}
+    assert {row["binning"] for row in rows(tmp_path / "out" / "changes.tsv")} == {"bins-joined.tsv", "bins"}
 
 
 def test_refine_refuses_bins_of_another_assembly(evidence, refused, write, tmp_path):

@@ -236,7 +236,7 @@ def test_row_order_changes_nothing_even_with_ties(score):
 def test_names_of_predictions(mglex, refused, arguments, rows, tmp_path):
     command = arguments(TRUTH, TRUTH)
     assert "1 names for 2" in refused(*command, "--names", "a")
-    assert "'a' twice" in refused(*command, "--names", "a", "a")
+    assert "'a' is given twice" in refused(*command, "--names", "a", "a")
     mglex(*command, "--names", '"my" run', "007")
     assert [row["prediction"] for row in rows(tmp_path / "out")] == ['"my" run', "007"]
 

@@ -88,3 +88,49 @@ def test_refusals(refused, arguments, monkeypatch):
     assert "--sample-id" in refused(*arguments("007\tA\n"), "--sample-id", "a\nb")
     monkeypatch.setattr(extraction, "MAX_BINS", 1)
     assert "more than 1 bins" in refused(*arguments("007\tA\nNA\tB\n"))
+
+
+THREE_BINS = "007\tmy bin\nNA\tB\n1e5\tC\n"
+CHECKM2 = "Name\tCompleteness\tContamination\tCompleteness_Model_Used\tGenome_Size\n"
+QUALITY_TABLES = {
+    "summary": "bin\tsize\tgrade\nmy bin\t10\thigh\nB\t2\tMedium\nC\t2\tlow\n",
+    "summary of 0.1": "bin\tcompleteness\tcontamination\nmy bin\t0.95\t0.04\nB\t0.95\t0.05\nC\t0.49\t0\n",
+    "CheckM2": CHECKM2
+    + "C\t100\t10.0\tx y\t2\nmy_bin\t90.1\t0.9\tx y\t10\nB\t50\t0\tx y\t2\nD\t99\t0\tx y\t7\n",
+    "dRep": "genome,completeness,contamination\nmy_bin.fasta,99,1\nB.fasta,90,1\nC.fasta,1,0\n",
+}
+
+
+@pytest.mark.parametrize("table", QUALITY_TABLES)
+@pytest.mark.parametrize(
+    ("grade", "kept"), [([], "007\tmy bin\nNA\tB\n"), (["--grade", "high"], "007\tmy bin\n")]
+)
+def test_bins_are_chosen_by_grade(table, grade, kept, mglex, arguments, write, tmp_path):
+    mglex(*arguments(THREE_BINS), "--quality", write("quality", QUALITY_TABLES[table]), *grade)
+    assert (tmp_path / "out/contig2bin.tsv").read_text() == kept
+    assert len(list((tmp_path / "out/bins").iterdir())) == kept.count("\n")
+
+
+def test_bins_without_a_row_are_left_out(mglex, arguments, write):
+    notes = mglex(*arguments(THREE_BINS), "--quality", write("quality", CHECKM2 + "B\t0.9\t0\tx\t2\n"))
+    assert "lacks 2 of the bins" in notes
+    assert "no bin has the grade high or medium" in notes
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (CHECKM2 + "B\t99\t0\tx\t900\n", "bin 'B' has 900 bases here, but 2"),
+        (CHECKM2 + "D\t99\t0\tx\t2\n", "none of the bins"),
+        ("bin\tgrade\nB\thigh\nB\tlow\n", "line 3: bin 'B' occurs twice"),
+        ("bin\tgrade\nB\tgood\n", "must be high, medium or low"),
+        ("bin\tsize\tgrade\nB\t2\t\n", "no marker genes were used"),
+        ("contig\tbin\nNA\tB\n", "not a table of bins with their completeness"),
+    ],
+)
+def test_the_wrong_quality_table(table, cause, refused, arguments, write):
+    assert cause in refused(*arguments(THREE_BINS), "--quality", write("quality", table))
+
+
+def test_a_grade_needs_a_table(refused, arguments):
+    assert "--grade needs --quality" in refused(*arguments(THREE_BINS), "--grade", "high")

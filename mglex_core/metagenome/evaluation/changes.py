@@ -5,7 +5,7 @@ import polars as pl
 from mglex_core.metagenome.bins import UNBINNED, Bins
 
 
-def describe_changes(number: int, before: list[str], after: Bins) -> pl.DataFrame:
+def describe_changes(binning: str, before: list[str], after: Bins) -> pl.DataFrame:
     """`before` has the given bin of each contig of `after`."""
     contigs = pl.DataFrame(
         {"given_bin": before, "bin": after.bins, "bases": after.lengths},
@@ -29,4 +29,9 @@ def describe_changes(number: int, before: list[str], after: Bins) -> pl.DataFram
         .when(is_main_source).then(pl.lit("split"))
         .otherwise(pl.lit("moved"))
     )  # fmt: skip
-    return flows.select(pl.lit(number).alias("binning"), pl.all(), change.alias("change"))
+    return flows.select(pl.lit(binning).alias("binning"), pl.all(), change.alias("change"))
+
+
+def main_destinations(changes: pl.DataFrame) -> pl.DataFrame:
+    """For each given bin that is not wholly unbinned now, the new bin that has most of its bases."""
+    return changes.filter(pl.col("change").is_in(["kept", "merged"])).select("given_bin", "bin")
