@@ -19,6 +19,7 @@ from mglex_core.metagenome.evaluation.probabilities import calibrate
 
 FOLDER = SCRATCH / "model-accuracy"
 LONG = 2500
+SEEDS = 10
 
 
 def read(path):
@@ -119,6 +120,17 @@ def calibration_row(name, method, test, result):
     return row
 
 
+def seeds_row(name, method):
+    evidence, truth = inputs(name)
+    is_longest = pl.col("length").rank("ordinal", descending=True).over("genome") <= SEEDS
+    is_first = pl.int_range(pl.len()).shuffle(seed=1).over("genome") < SEEDS
+    row = {"community": name, "method": method}
+    for label, is_seed in (("at random", is_first), ("the longest", is_longest)):
+        _, likelihoods = predict(evidence, truth.filter(is_seed), method=method)
+        row[label] = f"{(own_p_values(truth.filter(~is_seed), likelihoods) < 0.025).mean():.1%}"
+    return row
+
+
 def main(names):
     errors, calibration = [], []
     for name, fold in product(names, range(3)):
@@ -135,6 +147,8 @@ def main(names):
     print_table(errors)
     print(f"Calibration error, and true members with a low p-value. Long is {LONG:,} bases or more.\n")
     print_table(calibration)
+    print(f"Trained on {SEEDS} contigs of each genome: its others that `enrich` loses at 0.025.\n")
+    print_table([seeds_row(name, method) for name in names for method in ("calibrated", "paper")])
     print("Genomes of a genus that was not trained: their bases in a bin with probability over 0.9.\n")
     print_table([claimed_share(name) for name in names])
 

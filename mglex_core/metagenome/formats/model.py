@@ -18,13 +18,14 @@ from mglex_core.metagenome.model.calibrated.relative import RelativeModel
 from mglex_core.metagenome.model.calibrated.taxonomy import TaxonomyModel
 from mglex_core.metagenome.model.paper.abundance import BinomialModel, PoissonModel
 from mglex_core.metagenome.model.paper.naive_bayes import KmerModel, RankModel
-from mglex_core.metagenome.model.paper.significance import TrainingScores
+from mglex_core.metagenome.model.paper.significance import HeldOutScores
+from mglex_core.metagenome.model.paper.training_scores import TrainingScores
 from mglex_core.metagenome.model.significance import HeldOutMisfits
 
 FORMAT, FORMAT_VERSION = "mglex-model", 1
 # The fields of these classes, and of those inside them, are the format: a change needs a new version.
 _CALIBRATED = (CompositionModel, AbsoluteModel, RelativeModel, TaxonomyModel, WithOutliers, HeldOutMisfits)
-_PAPER = (KmerModel, PoissonModel, BinomialModel, RankModel, TrainingScores)
+_PAPER = (KmerModel, PoissonModel, BinomialModel, RankModel, HeldOutScores, TrainingScores)
 _KINDS: dict[str, type] = {part.kind: part for part in (*_CALIBRATED, *_PAPER)}
 _REMEDY = "give the model file that `mglex train` or `mglex bin` wrote"
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from small_community import draw
 
+from mglex_core.arrays import positions
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.evidence.taxonomy import Taxonomy
 from mglex_core.metagenome.model.classification import classify_contigs, model_features, score_rows
@@ -234,16 +235,38 @@ def test_the_aggregate_and_equation_38_the_posterior(community):
         )
 
 
-def test_a_p_value_is_the_share_of_training_bases_that_score_no_better(community, soft):
-    evidence = community.evidence
-    model = train_paper(evidence, ["absolute", "composition"], soft[1], community.bins)
-    totals = np.tensordot(model.weights, submodel_scores(model, evidence), 1)
-    (found,) = classify_contigs(model, evidence, 1, all_bins=True)
-    expected = [
-        np.average(totals[:, g] <= totals[i, g], weights=soft[0][:, g] * evidence.lengths)
-        for i, g in zip(found.contigs, found.bins, strict=True)
-    ]
-    assert found.p_values == pytest.approx(expected, abs=1e-4)
+@pytest.mark.parametrize("seeds", ["longest", "any"])
+def test_a_cutoff_loses_its_share_of_a_genome_that_has_ten_training_contigs(seeds):
+    community = draw(genomes=12, each=200, apart=0.08, lengths=(1000, 20_000))
+    evidence, labels = community.evidence, np.full(len(community.labels), -1)
+    for genome in range(12):
+        rows = np.flatnonzero(community.labels == genome)
+        labels[(rows[np.argsort(-evidence.lengths[rows])] if seeds == "longest" else rows)[:10]] = genome
+    kinds, members = ["absolute", "relative", "composition"], Membership.from_labels(labels, 12)
+    model = train_paper(evidence, kinds, members, community.bins)
+    parts = list(classify_contigs(model, evidence, 1, all_bins=True))
+    p_values = np.zeros((len(labels), 12))
+    for part in parts:
+        p_values[positions(part.names, evidence.names)[part.contigs], part.bins] = part.p_values
+    is_own = np.eye(12, dtype=bool)[community.labels]
+    assert np.mean(p_values[is_own][labels < 0] < 0.025) < 0.045
+    assert np.mean(p_values[is_own][labels < 0] < 0.25) > 0.05
+    assert np.mean(p_values[~is_own] < 0.025) > 0.5
+
+
+def test_enrich_keeps_its_promise_on_the_example(example, mglex, rows, tmp_path):
+    evidence = "--contigs", example / "contigs.fasta", "--coverage", example / "coverage.tsv"
+    model, table, kept = (tmp_path / name for name in ("model", "table", "kept"))
+    mglex("train", *evidence, "--bins", example / "seeds.tsv", "--method", "paper", "--output", model)
+    mglex("classify", *evidence, "--model", model, "--output", table)
+    lost = wrong = 0
+    for genome in ("genome_1", "genome_2", "genome_3"):
+        mglex("enrich", "--likelihood", table, "--bin", genome, "--output", kept)
+        found = {row["contig"] for row in rows(kept)}
+        own = {row["contig"] for row in rows(example / "truth.tsv") if row["bin"] == genome}
+        lost, wrong = lost + len(own - found), wrong + len(found - own)
+    assert lost <= 8  # of 201
+    assert wrong <= 8
 
 
 def test_equations_39_to_42_similarity():

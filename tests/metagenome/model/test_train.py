@@ -146,7 +146,7 @@ def test_a_model_is_read_as_it_was_written(community, tmp_path, method):
     assert (tmp_path / "third").read_bytes() == (tmp_path / "first").read_bytes()
 
 
-@each_method
+@pytest.mark.parametrize("method", ["calibrated", "paper", "paper-held-out"])
 def test_models_of_format_version_1_give_the_rows_that_they_did(mglex, rows, tmp_path, method):
     # Never make these files again: they stand for the models that users have kept.
     evidence = {source: STORED / f"{source}.tsv" for source in ("composition", "coverage", "taxonomy")}

@@ -1,11 +1,11 @@
-"""Training by the paper's method: the estimates, then alpha on the training contigs and beta on others."""
+"""Training by the paper's method: the estimates, alpha on the training contigs, and the rest held out."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
-from mglex_core.arrays import Floats, Integers
+from mglex_core.arrays import Flags, Floats, Integers
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.model.aggregate import Model, block_rows, softmax
 from mglex_core.metagenome.model.calibrated.learners import Learner
@@ -13,7 +13,7 @@ from mglex_core.metagenome.model.folds import deal_folds, sample_each_bin
 from mglex_core.metagenome.model.membership import Membership
 from mglex_core.metagenome.model.paper.abundance import BinomialModel, PoissonModel
 from mglex_core.metagenome.model.paper.naive_bayes import KmerModel, RankModel
-from mglex_core.metagenome.model.paper.significance import TrainingScores
+from mglex_core.metagenome.model.paper.significance import HeldOutScores
 from mglex_core.metagenome.model.prior import flat_prior
 from mglex_core.metagenome.model.submodel import Submodel
 from mglex_core.metagenome.model.taxa import Taxa
@@ -39,16 +39,23 @@ def train_paper(evidence: Evidence, kinds: Sequence[str], members: Membership, b
         spans.append(np.ptp(scores, axis=1))
     own_scores = np.concatenate(in_own_bin)
     alphas = 1 / _deviations(own_scores, np.concatenate(spans).mean(axis=0), own, members, lengths)
+    folds = _Folds(learners, members)
+    null = _main_members(own, lengths)
     return Model(
         "paper",
         bins,
         evidence.samples,
         evidence.kmer,
         submodels,
-        alphas * _fit_beta(learners, alphas, members, lengths),
+        alphas * _fit_beta(folds, alphas, lengths),
         flat_prior(len(bins)),
         0.0,
-        TrainingScores(own.bins.astype(float), own.shares * lengths[own.rows], own_scores),
+        HeldOutScores(
+            null.bins.astype(float),
+            lengths[null.rows].astype(float),
+            folds.own_scores(null, submodels),
+            1 / alphas,
+        ),
     )
 
 
@@ -77,6 +84,46 @@ def _scores(
         yield block, np.dstack(scores)
 
 
+class _Folds:
+    """The estimates without each fold of the contigs."""
+
+    def __init__(self, learners: list[Learner], members: Membership) -> None:
+        self.learners, self.members = learners, members
+        folds = deal_folds(members, _FOLDS)
+        self._fold_of_row = np.zeros(members.rows.max() + 1, np.int64)
+        self._fold_of_row[members.rows] = folds
+        trainings = [members.select(folds != fold) for fold in range(_FOLDS)]
+        self._has_bin = [training.totals(1.0) > 0 for training in trainings]
+        self.submodels = [
+            [learner.fit(learner.features, training) for learner in learners if len(training.rows)]
+            for training in trainings
+        ]
+
+    def held_out(self, members: Membership, fold: int) -> Flags:
+        """The members of this fold whose bin has others."""
+        is_held: Flags = (self._fold_of_row[members.rows] == fold) & self._has_bin[fold][members.bins]
+        return is_held
+
+    def own_scores(self, members: Membership, fitted: list[Submodel]) -> Floats:
+        """Each member's scores in its bin: held out, or else by the `fitted` submodels."""
+        groups = [self.held_out(members, fold) for fold in range(_FOLDS)]
+        groups.append(~np.any(groups, axis=0))
+        found = np.zeros((len(members.rows), len(fitted)))
+        for group, submodels in zip(groups, [*self.submodels, fitted], strict=True):
+            places, part = np.flatnonzero(group), members.select(group)
+            for block, scores in _scores(self.learners, submodels, part):
+                found[places[block]] = scores[np.arange(len(scores)), part.bins[block]]
+        return found
+
+
+def _main_members(members: Membership, lengths: Integers) -> Membership:
+    """Those with over half of the highest share in their bin, in order of length."""
+    highest = np.zeros(members.bin_count)
+    np.maximum.at(highest, members.bins, members.shares)
+    main = members.select(members.shares > highest[members.bins] / 2)
+    return main.select(np.argsort(lengths[main.rows], kind="stable"))
+
+
 def _deviations(
     scores: Floats, spans: Floats, own: Membership, members: Membership, lengths: Integers
 ) -> Floats:
@@ -96,20 +143,18 @@ def _deviations(
     return np.where(deviations > 1e-6 * stand_ins, deviations, stand_ins)
 
 
-def _fit_beta(learners: list[Learner], alphas: Floats, members: Membership, lengths: Integers) -> float:
+def _fit_beta(folds: _Folds, alphas: Floats, lengths: Integers) -> float:
     """The beta with the least MSE (equation 36) on contigs that the estimates have not seen; else 1."""
-    folds = deal_folds(members, _FOLDS)
+    members = folds.members
     wanted = min(_HELD_OUT_CONTIGS, _HELD_OUT_SCORES // members.bin_count)
     found, weights = [], []
     bins: list[Integers] = []
     for fold in range(_FOLDS):
-        training = members.select(folds != fold)
-        held = members.select((folds == fold) & (training.totals(1.0) > 0)[members.bins])
+        held = members.select(folds.held_out(members, fold))
         if not len(held.rows) or sum(map(len, bins)) > wanted / 2:
             continue
         held = held.sample(wanted)
-        submodels = [learner.fit(learner.features, training) for learner in learners]
-        found += [scores @ alphas for _, scores in _scores(learners, submodels, held)]
+        found += [scores @ alphas for _, scores in _scores(folds.learners, folds.submodels[fold], held)]
         bins.append(held.bins)
         weights.append(held.shares * lengths[held.rows])
     if not found:
