@@ -20,4 +20,5 @@ include:
     strip_components: 1
   - LICENSE
   - mglex_core/**/*.py
+  - mglex_core/metagenome/markers/default_set/*
   - test-data/**

@@ -34,10 +34,9 @@ $(ENVS)/dev/ready: pyproject.toml constraints.txt | $(UV)
 $(ENVS)/galaxy/ready $(ENVS)/planemo/ready: $(ENVS)/%/ready: galaxy/%.txt | $(UV)
 	$(call environment,--requirement $<)
 
-# An override, because fetchMGs asks for another pyhmmer on PyPI than on Bioconda.
 $(ENVS)/tools/ready: tools/macros.xml | $(UV)
 	$(PYTHON) galaxy/requirements.py > $(ENVS)/tools.txt
-	$(call environment,--exact --requirement $(ENVS)/tools.txt --override $(ENVS)/tools.txt)
+	$(call environment,--exact --requirement $(ENVS)/tools.txt)
 
 install: $(ENVS)/dev/ready
 

@@ -17,6 +17,7 @@ from mglex_core.metagenome.bins import UNBINNED
 from mglex_core.metagenome.formats.bins import read_bins
 from mglex_core.metagenome.formats.markers import read_markers
 from mglex_core.metagenome.formats.profiles import read_default_profiles
+from mglex_core.metagenome.markers.genes import count_copies
 from mglex_core.metagenome.markers.quality import bin_quality
 
 FOLDER = SCRATCH / "markers"
@@ -129,7 +130,9 @@ def completeness(name, binner, table):
     sources = members.group_by("bin", "genome").agg(pl.col("length").sum()).sort("length")
     main = sources.unique("bin", keep="last").join(sizes, on="genome")
     numbers = np.append(positions(bins.bins, main["bin"].to_list()), -1)
-    quality = bin_quality(genes, numbers[positions(genes.contigs, bins.contigs)], len(main))
+    quality = bin_quality(
+        count_copies(genes, numbers[positions(genes.contigs, bins.contigs)], len(main)), genes.marker_set
+    )
     errors = quality.completeness - (main["length"] / main["size"]).clip(upper_bound=1).to_numpy()
     return {
         "community": name,

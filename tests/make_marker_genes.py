@@ -16,11 +16,7 @@ CODONS = {
     acid: sorted(codon for codon, meaning in standard_dna_table.forward_table.items() if meaning == acid)
     for acid in AMINO_ACIDS
 }
-CONTIGS = {
-    "contig_1": [("COG0048", "+"), ("COG0049", "+"), ("COG0012", "-")],
-    "contig_2": [("COG0093", "-"), ("COG0096", "-"), ("COG0100", "+")],
-    "contig_3": [],
-}
+STRANDS = {"contig_1": "++-", "contig_2": "--+", "contig_3": ""}
 
 
 def sample_protein(hmm, random, sharpness=2):
@@ -42,12 +38,12 @@ def spacer(length, random):
 
 def marker_fasta():
     random = np.random.default_rng(1)
-    hmms = {profile.name: profile.hmm for profile in read_default_profiles()}
+    hmms = (profile.hmm for profile in read_default_profiles())
     lines = []
-    for name, genes in CONTIGS.items():
+    for name, strands in STRANDS.items():
         bases = spacer(1000, random)
-        for marker, strand in genes:
-            gene = gene_of(sample_protein(hmms[marker], random), random)
+        for strand in strands:
+            gene = gene_of(sample_protein(next(hmms), random), random)
             bases += (gene if strand == "+" else reverse_complement(gene)) + spacer(300, random)
         lines += [f">{name}", *textwrap.wrap(bases, 80)]
     return "\n".join(lines) + "\n"

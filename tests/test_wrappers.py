@@ -19,7 +19,7 @@ from mglex_core.cli.parser import TOOLS, make_tool_parser
 
 ROOT = Path(__file__).resolve().parents[1]
 PYPI_NAMES = {"matplotlib-base": "matplotlib", "python-isal": "isal"}
-PINNED_BY_BIOCONDA = {"pyhmmer": "0.11.2"}  # its fetchmgs takes no other
+PINNED_BY_BIOCONDA = {"pyhmmer": "0.11.2"}  # the newest that Bioconda is known to have
 AWKWARD_NAME = "-it's a/b $(touch x) é"
 
 

@@ -34,7 +34,6 @@
         <requirements>
             <requirement type="package" version="3.11">python</requirement>
             <requirement type="package" version="1.88">biopython</requirement>
-            <requirement type="package" version="2.1.3">fetchmgs</requirement>
             <requirement type="package" version="3.11.2">matplotlib-base</requirement>
             <requirement type="package" version="0.68.0">numba</requirement>
             <requirement type="package" version="2.4.6">numpy</requirement>

@@ -16,7 +16,7 @@
     ]]></command>
     <inputs>
         <expand macro="contigs"/>
-        <param argument="--hmm" type="data" format="hmm3" optional="true" label="Your own markers" help="HMMER3 profiles of single-copy proteins, in place of the 40 universal markers."/>
+        <param argument="--hmm" type="data" format="hmm3" optional="true" label="Your own markers" help="HMMER3 profiles of single-copy proteins, in place of the default set."/>
     </inputs>
     <outputs>
         <data name="markers" format="tabular" from_work_dir="markers.tsv" label="${tool.name} on ${on_string}"/>
@@ -27,8 +27,8 @@
             <output name="markers" ftype="tabular">
                 <assert_contents>
                     <has_text text="contig&#9;marker&#9;start&#9;end&#9;strand&#9;score"/>
-                    <has_line_matching expression="contig_\d\tCOG\d{4}\t\d+\t\d+\t[+-]\t.*" n="6"/>
-                    <has_line_matching expression="contig_1\tCOG0012\t\d+\t\d+\t-\t.*"/>
+                    <has_line_matching expression="contig_\d\tbac\d{3}\t\d+\t\d+\t[+-]\t.*" n="6"/>
+                    <has_line_matching expression="contig_1\tbac\d{3}\t\d+\t\d+\t-\t.*"/>
                 </assert_contents>
             </output>
         </test>
@@ -37,7 +37,7 @@
 **What it does**
 
 Finds the genes that nearly every bacterium and archaeon has exactly once. A bin that lacks some of them is incomplete,
-and a bin with two copies probably holds two genomes. The default set is the 40 universal markers of fetchMGs; there is no
+and a bin with two copies probably holds two genomes. The default set covers bacteria and archaea; there is no
 database to install.
 
 **MGLEX bin** searches for itself. Use this tool to search once for several runs, to use your own markers, or to give

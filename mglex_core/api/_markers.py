@@ -10,7 +10,7 @@ def markers(
 ) -> None:
     """Write a table of the single-copy marker genes in a FASTA file.
 
-    `hmm` is a file of HMMER3 protein profiles to use in place of the 40 universal markers of fetchMGs.
+    `hmm` is a file of HMMER3 protein profiles to use in place of the default set.
     """
     with tool_run("markers", [contigs, hmm], threads) as outputs:
         write_markers(outputs.file(output, r"contig\tmarker\t"), find_markers(contigs, hmm, threads))

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
 DESCRIPTION = """Find single-copy marker genes, which tell how complete and how pure a bin is.
-The default set is the 40 universal markers of fetchMGs, for bacteria and archaea."""
+The default set has families for bacteria and families for archaea, and needs no download."""
 EXAMPLE = "mglex markers --contigs contigs.fasta --output markers.tsv"
 
 

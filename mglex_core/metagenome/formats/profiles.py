@@ -1,9 +1,9 @@
 """HMMER3 profiles of marker genes, with their cut-offs."""
 
+import gzip
 import io
 import re
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -12,29 +12,18 @@ from pyhmmer.plan7 import HMM, Background, HMMFile
 from mglex_core.errors import InputError, StrPath
 from mglex_core.io.text import read_blocks
 from mglex_core.limits import MAX_LINE_LENGTH, MAX_MARKERS, MAX_PROFILE_COLUMNS, check_limit
+from mglex_core.metagenome.formats.marker_set import DEFAULT_FOLDER, PROFILES
 from mglex_core.metagenome.markers.genes import MarkerProfile
 
-_NO_MARKER = "COG0086"  # a 41st profile, which fetchMGs does not report either
 _CHANCE_BITS = 10.0  # HMMER's filters drop lower scores, whatever the cut-off
 # For a profile with no cut-off: this share of the score that its own sequences have, and at least these bits.
 _SHARE_OF_EXPECTED, _LOWEST_CUTOFF = 0.5, 25.0
 _REMEDY = "give protein profiles as text, as `hmmbuild` or `hmmconvert` writes them"
 
 
-def read_default_profiles() -> list[MarkerProfile]:
-    """The markers of the fetchMGs package. Only its data files are used: its code is not imported."""
-    package = find_spec("fetchmgs")
-    if package is None or package.origin is None:
-        raise InputError("the default markers are not installed", "install the package fetchMGs")
-    folder = Path(package.origin).parent / "data"
-    lines = (folder / "MG_BitScoreCutoffs.allhits.txt").read_text().splitlines()
-    cutoffs = {cells[0]: float(cells[1]) for cells in map(str.split, lines[1:]) if cells}
-    cutoffs.pop(_NO_MARKER, None)
-    profiles = []
-    for name, cutoff in cutoffs.items():
-        with HMMFile(folder / f"{name}.hmm") as file:
-            profiles.append(MarkerProfile(name, next(file), cutoff))
-    return profiles
+def read_default_profiles(folder: Path = DEFAULT_FOLDER) -> list[MarkerProfile]:
+    with HMMFile(io.BytesIO(gzip.decompress((folder / PROFILES).read_bytes()))) as file:
+        return [MarkerProfile(_name(hmm), hmm, _cutoff(hmm)) for hmm in file]
 
 
 def read_profiles(path: StrPath) -> list[MarkerProfile]:
@@ -49,7 +38,7 @@ def read_profiles(path: StrPath) -> list[MarkerProfile]:
             hmm.validate(tolerance=0.01)
         except (ValueError, EOFError, RuntimeError, StopIteration) as error:
             raise InputError("this profile is damaged or cut short", _REMEDY, path, line) from error
-        name = hmm.name.decode() if isinstance(hmm.name, bytes) else hmm.name  # bytes before pyhmmer 0.12
+        name = _name(hmm)
         if not hmm.alphabet.is_amino():
             raise InputError(f"{name!r} is not a profile of a protein", _REMEDY, path, line)
         if hmm.evalue_parameters.f_tau is None:
@@ -86,6 +75,10 @@ def _records(path: StrPath) -> Iterator[tuple[int, str]]:
             record = []
     if record:
         raise InputError("this profile is cut short", "copy the file again", path, start)
+
+
+def _name(hmm: "HMM[Any]") -> str:
+    return hmm.name.decode() if isinstance(hmm.name, bytes) else hmm.name  # bytes before pyhmmer 0.12
 
 
 def _cutoff(hmm: "HMM[Any]") -> float:

@@ -1,12 +1,20 @@
-"""Marker genes: the profiles that describe them, and where they were found."""
+"""Marker genes: the families that are looked for, where they were found, and how many copies that makes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from mglex_core.arrays import Flags, Floats, Integers
+import numpy as np
+
+from mglex_core.arrays import Flags, Floats, Integers, positions
 
 if TYPE_CHECKING:
     from pyhmmer.plan7 import HMM
+
+CUSTOM_SET = "custom"
+BACTERIA, ARCHAEA = "bacteria", "archaea"
+_WHOLE = 0.75  # a match to this share of a profile is a whole gene, whose ends are too changed to align
 
 
 @dataclass(frozen=True)
@@ -17,10 +25,35 @@ class MarkerProfile:
 
 
 @dataclass(frozen=True)
+class MarkerSet:
+    """Families of single-copy genes. Each array has one value a family."""
+
+    name: str
+    families: list[str]
+    lengths: Integers  # columns of the profile
+    weights: Floats  # 1 for a gene that stands alone; the genes of an operon share that
+    prevalences: dict[str, Floats]  # for each lineage, the share of its genomes that have the family
+
+    @property
+    def bacterial(self) -> Flags:
+        return self.prevalences[BACTERIA] > 0
+
+    @property
+    def archaeal(self) -> Flags:
+        return self.prevalences[ARCHAEA] > 0
+
+
+def custom_set(families: Sequence[str], lengths: Integers) -> MarkerSet:
+    """A user's families: every genome is expected to have all, and they weigh the same."""
+    ones = np.ones(len(families))
+    return MarkerSet(CUSTOM_SET, list(families), lengths, ones, {BACTERIA: ones, ARCHAEA: ones})
+
+
+@dataclass(frozen=True)
 class Markers:
     """One row a gene, or a piece of one. Positions count from 1 and include both ends."""
 
-    set_size: int  # how many markers were looked for; 0 if read from a table with no rows
+    marker_set: MarkerSet
     contigs: list[str]
     markers: list[str]
     starts: Integers
@@ -29,3 +62,32 @@ class Markers:
     scores: Floats
     profile_starts: Integers  # which part of the marker's profile the piece covers
     profile_ends: Integers
+
+    @property
+    def set_size(self) -> int:
+        return len(self.marker_set.families)
+
+    @cached_property
+    def families(self) -> Integers:
+        """The place of each gene's family in the set."""
+        return positions(self.markers, self.marker_set.families)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """How much of a copy each row is: 1 for a whole gene, and for a piece its share of the profile."""
+        covered = (self.profile_ends - self.profile_starts + 1) / self.marker_set.lengths[self.families]
+        return np.where(covered >= _WHOLE, 1, covered)
+
+
+def count_copies(markers: Markers, gene_groups: Integers, group_count: int) -> Integers:
+    """The copies of each family, as (groups, families). `gene_groups` has the group of each gene, or -1."""
+    kept = gene_groups >= 0
+    cells = gene_groups[kept].astype(np.int64) * markers.set_size + markers.families[kept]
+    shares = np.bincount(cells, markers.shares[kept], group_count * markers.set_size)
+    return whole_copies(shares).reshape(group_count, markers.set_size)
+
+
+def whole_copies(shares: Floats) -> Integers:
+    """Copies from summed `Markers.shares`: the pieces of a gene that is cut or frameshifted make one."""
+    copies: Integers = np.maximum(np.ceil(shares - 0.5), shares > 1e-6).astype(np.int64)
+    return copies

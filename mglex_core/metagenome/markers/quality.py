@@ -5,28 +5,36 @@ from dataclasses import dataclass
 import numpy as np
 
 from mglex_core.arrays import Floats, Integers, positions
-from mglex_core.metagenome.markers.genes import Markers
+from mglex_core.metagenome.markers.genes import Markers, MarkerSet
 
-# An alignment may run a little past a break in its gene, so only the middle of each piece counts.
-_TRIMMED_SHARE = 0.2
-_NEIGHBOURHOOD = 10_000  # bases within which genes tend to be binned or lost together
+REDUCED = "reduced_bacteria"
+_REDUCED_LOG_PRIOR = -3  # about one genome in twenty
+_STRAY = 0.03  # the chance of a family in a bin whose genome should not supply it
+_NEIGHBOURHOOD = 10_000
 
 
 @dataclass(frozen=True)
 class Quality:
-    """One value a bin, as shares of the marker set's weight."""
+    """One value a bin, as shares of what a whole genome of its lineage has."""
 
     completeness: Floats  # markers that are present
     contamination: Floats  # copies beyond the first; over 1 in a bin of three genomes
+    lineages: Integers  # the place in `MarkerSet.prevalences` of the lineage that the bin is judged as
 
 
-def bin_quality(markers: Markers, gene_bins: Integers, bin_count: int) -> Quality:
-    """`gene_bins` has the bin of each row of `markers`, from 0, or -1 for none."""
-    copies = count_copies(markers, gene_bins, bin_count)
-    weights = marker_weights(markers)
-    present, extra = np.minimum(copies, 1), np.maximum(copies - 1, 0)
-    total = weights.sum() if len(weights) else 1
-    return Quality((present * weights).sum(axis=1) / total, (extra * weights).sum(axis=1) / total)
+def bin_quality(copies: Integers, marker_set: MarkerSet) -> Quality:
+    """`copies` is as `count_copies` gives it. Each bin is judged as the lineage that explains them best."""
+    present, extra = copies > 0, np.maximum(copies - 1, 0)
+    figures = []
+    for lineage, prevalence in marker_set.prevalences.items():
+        weights = marker_set.weights * prevalence / (marker_set.weights @ prevalence**2)
+        completeness = np.minimum(present @ weights, 1)
+        chances = _STRAY + (1 - 2 * _STRAY) * completeness[:, None] * prevalence
+        fit = np.log(np.where(present, chances, 1 - chances)) @ marker_set.weights
+        figures.append((completeness, extra @ weights, fit + _REDUCED_LOG_PRIOR * (lineage == REDUCED)))
+    completeness, contamination, fit = np.swapaxes(figures, 0, 1)
+    best = fit.argmax(axis=0), np.arange(len(copies))
+    return Quality(completeness[best], contamination[best], best[0])
 
 
 def marker_weights(markers: Markers) -> Floats:
@@ -43,23 +51,6 @@ def marker_weights(markers: Markers) -> Floats:
     columns = _numbered(markers.markers)
     weights = np.bincount(columns) / np.bincount(columns, high - low)
     return np.append(weights, np.full(markers.set_size - len(weights), weights.mean()))
-
-
-def count_copies(markers: Markers, gene_bins: Integers, bin_count: int) -> Integers:
-    """Copies of each marker, as (bins, set size); the markers found come first, in the order of their names.
-
-    The count is the most pieces that cover one point of the profile. So the halves of a gene that a contig
-    end or a frameshift has cut are one copy.
-    """
-    binned = gene_bins >= 0
-    cells = (gene_bins.astype(np.int64) * markers.set_size + _numbered(markers.markers))[binned]
-    starts, ends = markers.profile_starts[binned], markers.profile_ends[binned]
-    trim = _TRIMMED_SHARE * (ends - starts)
-    cells, steps = np.tile(cells, 2), np.repeat([1, -1], len(cells))
-    order = np.lexsort((-steps, np.concatenate([starts + trim, ends - trim]), cells))
-    copies = np.zeros(bin_count * markers.set_size, np.int64)
-    np.maximum.at(copies, cells[order], np.cumsum(steps[order]))
-    return copies.reshape(bin_count, markers.set_size)
 
 
 def _numbered(names: list[str]) -> Integers:

@@ -10,7 +10,7 @@ from pyhmmer.plan7 import Pipeline
 
 from mglex_core.arrays import Bytes
 from mglex_core.io.fasta import Sequences
-from mglex_core.metagenome.markers.genes import MarkerProfile, Markers
+from mglex_core.metagenome.markers.genes import MarkerProfile, Markers, MarkerSet
 from mglex_core.metagenome.markers.scores import Alignment, ProfileScorer
 from mglex_core.metagenome.markers.seeds import SeedIndex
 from mglex_core.metagenome.markers.translation import Place, Translation, spell
@@ -50,19 +50,6 @@ class MarkerSearch:
             genes.append(Gene(sequences.names[place.contig], marker, place, alignment))
         return sorted(genes, key=lambda gene: (gene.place, gene.marker))
 
-    def tabulate(self, genes: Sequence[Gene]) -> Markers:
-        return Markers(
-            len(self._profiles),
-            [gene.contig for gene in genes],
-            [gene.marker for gene in genes],
-            np.array([gene.place.start for gene in genes], np.int64),
-            np.array([gene.place.end for gene in genes], np.int64),
-            np.array([gene.place.forward for gene in genes], np.bool_),
-            np.round([gene.alignment.score for gene in genes], 1),
-            np.array([gene.alignment.first_column for gene in genes], np.int64),
-            np.array([gene.alignment.last_column for gene in genes], np.int64),
-        )
-
     def _match(self, number: int, residues: Bytes) -> Alignment | None:
         profile = self._profiles[number]
         doubt = _DOUBT_BITS + _DOUBT_SHARE * profile.cutoff
@@ -81,6 +68,20 @@ class MarkerSearch:
         protein = TextSequence(sequence=spell(residues)).digitize(alphabet)
         hits = self._local.pipeline.search_hmm(profile.hmm, DigitalSequenceBlock(alphabet, [protein]))
         return hits[0].score if hits else float("-inf")
+
+
+def tabulate(genes: Sequence[Gene], marker_set: MarkerSet) -> Markers:
+    return Markers(
+        marker_set,
+        [gene.contig for gene in genes],
+        [gene.marker for gene in genes],
+        np.array([gene.place.start for gene in genes], np.int64),
+        np.array([gene.place.end for gene in genes], np.int64),
+        np.array([gene.place.forward for gene in genes], np.bool_),
+        np.round([gene.alignment.score for gene in genes], 1),
+        np.array([gene.alignment.first_column for gene in genes], np.int64),
+        np.array([gene.alignment.last_column for gene in genes], np.int64),
+    )
 
 
 def _best_of_overlapping(matches: Iterable[_Match]) -> list[_Match]:

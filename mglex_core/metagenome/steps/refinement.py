@@ -24,6 +24,7 @@ from mglex_core.metagenome.formats.bins import (
     separate_binnings,
 )
 from mglex_core.metagenome.formats.quality import grade_bins
+from mglex_core.metagenome.markers.genes import count_copies
 from mglex_core.metagenome.markers.quality import bin_quality
 from mglex_core.metagenome.steps.binning_options import RefineOptions
 from mglex_core.progress import log
@@ -82,7 +83,8 @@ def _describe_bins(assembly: Assembly, bins: list[str], which: str) -> pl.DataFr
     sizes = np.bincount(labels + 1, evidence.lengths, len(names) + 1)[1:].astype(np.int64)
     figures: list[object] = [[None] * len(names)] * 3
     if markers is not None:
-        quality = bin_quality(markers, labels[positions(markers.contigs, evidence.names)], len(names))
+        gene_bins = labels[positions(markers.contigs, evidence.names)]
+        quality = bin_quality(count_copies(markers, gene_bins, len(names)), markers.marker_set)
         grades = grade_bins(quality.completeness, quality.contamination)
         figures = [quality.completeness, quality.contamination, grades]
         counts = Counter(grades)

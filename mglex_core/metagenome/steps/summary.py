@@ -10,7 +10,7 @@ from mglex_core.limits import MAX_BINS, MAX_COMPARED_BINS, check_limit
 from mglex_core.metagenome.bins import Bins
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.formats.summary import write_summary_table
-from mglex_core.metagenome.markers.genes import Markers
+from mglex_core.metagenome.markers.genes import Markers, count_copies
 from mglex_core.metagenome.markers.quality import bin_quality
 from mglex_core.metagenome.model.aggregate import Model
 from mglex_core.metagenome.model.neighbours import nearest_bins
@@ -31,7 +31,7 @@ def write_summary(
     check_limit(len(summary.names), MAX_BINS, "bins")
     if markers is not None:
         gene_bins = np.append(placements.bins, -1)[positions(markers.contigs, evidence.names)]
-        quality = bin_quality(markers, gene_bins, len(summary.names))
+        quality = bin_quality(count_copies(markers, gene_bins, len(summary.names)), markers.marker_set)
         summary = replace(summary, completeness=quality.completeness, contamination=quality.contamination)
     if len(summary.names) <= MAX_COMPARED_BINS:
         nearest, similarity = nearest_bins(evidence, placements.bins, summary.names, model)

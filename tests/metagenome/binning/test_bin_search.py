@@ -17,7 +17,7 @@ from mglex_core.metagenome.binning.links import links_learner
 from mglex_core.metagenome.binning.recovery import Assembly, Settings, recover_genomes
 from mglex_core.metagenome.binning.space import Space
 from mglex_core.metagenome.evidence.links import sum_links
-from mglex_core.metagenome.markers.genes import Markers
+from mglex_core.metagenome.markers.genes import Markers, custom_set
 from mglex_core.metagenome.model.membership import Membership
 
 SET_SIZE = 40
@@ -37,7 +37,8 @@ def markers_of(community, genomes, *, in_operons=True):
     starts, ones = 1 + 250 * (numbers % each), np.ones(len(numbers), np.int64)
     contigs = [community.evidence.names[row] for row in np.repeat(rows, each)]
     names = [f"m{number}" for number in numbers]
-    return Markers(SET_SIZE, contigs, names, starts, starts + 200, ones > 0, 100.0 * ones, ones, 60 * ones)
+    marker_set = custom_set(sorted(set(names)), np.full(SET_SIZE, 60))
+    return Markers(marker_set, contigs, names, starts, starts + 200, ones > 0, 100.0 * ones, ones, 60 * ones)
 
 
 def no_binnings(community):

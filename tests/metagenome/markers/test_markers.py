@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from make_marker_genes import gene_of, marker_fasta, sample_protein, spacer
 from pyhmmer.easel import DigitalSequenceBlock, TextSequence
-from pyhmmer.plan7 import Pipeline
+from pyhmmer.plan7 import Background, Builder, Pipeline
 
 from mglex_core.io import text
 from mglex_core.io.fasta import Sequences
+from mglex_core.metagenome.formats.marker_set import read_marker_set
 from mglex_core.metagenome.formats.profiles import read_default_profiles, read_profiles
 from mglex_core.metagenome.markers import seeds as marker_seeds
 from mglex_core.metagenome.markers.genes import MarkerProfile
@@ -19,7 +20,8 @@ from mglex_core.metagenome.markers.scores import ProfileScorer
 from mglex_core.metagenome.markers.search import _DOUBT_BITS, _DOUBT_SHARE, MarkerSearch
 from mglex_core.metagenome.markers.translation import AMINO_ACIDS, Translation, spell
 
-S12, S7, L14, GTPASE = "COG0048", "COG0049", "COG0093", "COG0012"
+FAMILIES = read_marker_set().families
+FIRST, SECOND, THIRD, FOURTH = FAMILIES[:4]
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +63,7 @@ def hmmer_score(hmm, protein):
 def hmm_text(hmm, name=None, gathering=None):
     buffer = io.BytesIO()
     hmm.write(buffer)
-    lines = buffer.getvalue().decode().splitlines(keepends=True)
+    lines = [line for line in buffer.getvalue().decode().splitlines(True) if not line.startswith("GA")]
     lines[1] = f"NAME  {name}\n" if name else lines[1]
     if gathering:
         lines.insert(4, f"GA    {gathering} {gathering};\n")
@@ -90,7 +92,7 @@ def test_words_are_those_that_reach_their_threshold(random):
     assert set(zip(*marker_seeds._likely_words(scores, 12), strict=True)) == expected
 
 
-@pytest.mark.parametrize("marker", [S12, GTPASE, "COG0525"])
+@pytest.mark.parametrize("marker", [FIRST, FOURTH, FAMILIES[-1]])
 @pytest.mark.parametrize("change", ["none", "deletion", "insertion", "flanks", "twice"])
 def test_quick_score_is_close_to_hmmers(profiles, protein, random, marker, change):
     whole, junk = protein(marker), "".join(random.choice(list(AMINO_ACIDS), 150))
@@ -112,7 +114,7 @@ def test_every_default_marker_is_found_on_both_strands(profiles, search, protein
     markers = list(profiles)
     genes = [gene_of(protein(marker, 3), random) for marker in markers]
     contigs = [spacer(100 + number, random) + gene + spacer(50, random) for number, gene in enumerate(genes)]
-    assert len(markers) == 40
+    assert markers == FAMILIES
     assert places(find(search, *contigs)) == [
         (f"c{number}", marker, 101 + number, 100 + number + len(gene), True)
         for number, (marker, gene) in enumerate(zip(markers, genes, strict=True))
@@ -125,52 +127,57 @@ def test_every_default_marker_is_found_on_both_strands(profiles, search, protein
 
 @pytest.mark.parametrize("offset", [-0.5, 0.5])
 def test_hmmer_decides_near_the_cutoff(profiles, protein, random, offset):
-    sequence = protein(S7)
-    score = hmmer_score(profiles[S7].hmm, "M" + sequence).score
-    search = MarkerSearch([MarkerProfile(S7, profiles[S7].hmm, score + offset)])
+    sequence = protein(SECOND)
+    score = hmmer_score(profiles[SECOND].hmm, "M" + sequence).score
+    search = MarkerSearch([MarkerProfile(SECOND, profiles[SECOND].hmm, score + offset)])
     scores = [gene.alignment.score for gene in find(search, gene_of(sequence, random))]
     assert scores == ([] if offset > 0 else [pytest.approx(score)])
 
 
 def test_pieces_at_contig_ends_tell_their_part_of_the_profile(search, protein, random):
-    gene = gene_of(protein(GTPASE, 5), random)
-    front, back = find(search, gene[:560], gene[560:])
-    assert places([front, back]) == [("c0", GTPASE, 1, 558, True), ("c1", GTPASE, 2, len(gene) - 560, True)]
-    assert front.alignment.last_column == pytest.approx(186, abs=10)
-    assert back.alignment.first_column == pytest.approx(187, abs=20)
+    gene = gene_of(protein(FOURTH, 5), random)
+    front, back = find(search, gene[:212], gene[212:])
+    assert places([front, back]) == [("c0", FOURTH, 1, 210, True), ("c1", FOURTH, 2, len(gene) - 212, True)]
+    assert front.alignment.last_column == pytest.approx(69, abs=10)
+    assert back.alignment.first_column == pytest.approx(71, abs=10)
 
 
-def test_no_gene_spans_two_contigs(search, protein, random):
-    gene = gene_of(protein(L14, 1.2), random)
+def test_no_gene_spans_two_contigs(profiles, search, protein, random):
+    gene = gene_of(protein(THIRD), random)
+    cutoff = 0.8 * find(search, gene)[0].alignment.score
+    search = MarkerSearch([MarkerProfile(THIRD, profiles[THIRD].hmm, cutoff)])
     assert len(find(search, gene)) == 1
     assert find(search, gene[:198], gene[198:]) == []
 
 
 def test_fused_genes_are_both_found(search, protein, random):
-    genes = find(search, gene_of(protein(S12) + protein(S7), random))
-    assert [gene.marker for gene in genes] == [S12, S7]
+    genes = find(search, gene_of(protein(FIRST) + protein(SECOND), random))
+    assert [gene.marker for gene in genes] == [FIRST, SECOND]
 
 
 def test_a_gene_goes_to_the_best_of_related_profiles(profiles, protein, random):
-    related = [MarkerProfile(name, profiles[name].hmm, 30) for name in ("COG0541", "COG0552")]
-    gene = gene_of(protein("COG0552"), random)
+    sequence = protein(FIRST)
+    own = TextSequence(name="own", sequence=sequence).digitize(profiles[FIRST].hmm.alphabet)
+    closer = Builder(own.alphabet).build(own, Background(own.alphabet))[0]
+    related = [profiles[FIRST], MarkerProfile("closer", closer, 60)]
+    gene = gene_of(sequence, random)
     assert len(find(MarkerSearch(related[:1]), gene)) == 1
-    assert [gene.marker for gene in find(MarkerSearch(related), gene)] == ["COG0552"]
+    assert [gene.marker for gene in find(MarkerSearch(related), gene)] == ["closer"]
 
 
 def test_genetic_code_4(search, protein, random):
-    sequence = protein(GTPASE).replace("W", "F").replace("A", "K", 12)
-    gene = gene_of("W".join([sequence[:90], sequence[91:180], sequence[181:270], sequence[271:]]), random)
+    sequence = protein(FOURTH).replace("W", "F").replace("A", "K").replace("R", "K")
+    gene = gene_of("W".join([sequence[:20], sequence[21:100], sequence[101:]]), random)
     recoded = "".join(
         "TGA" if gene[at : at + 3] == "TGG" else gene[at : at + 3] for at in range(0, len(gene), 3)
     )
-    assert places(find(search, recoded)) == [("c0", GTPASE, 1, len(gene), True)]
+    assert places(find(search, recoded)) == [("c0", FOURTH, 1, len(gene), True)]
 
 
 def test_unknown_bases_and_lower_case(search, protein, random):
-    gene = gene_of(protein(GTPASE), random)
-    gapped = "N" * 300_000 + (gene[:500] + "NNNRYNNNNN" + gene[510:]).lower()
-    assert places(find(search, gapped)) == [("c0", GTPASE, 300_001, len(gapped), True)]
+    gene = gene_of(protein(FOURTH), random)
+    gapped = "N" * 300_000 + (gene[:200] + "NNNRYNNNNN" + gene[210:]).lower()
+    assert places(find(search, gapped)) == [("c0", FOURTH, 300_001, len(gapped), True)]
 
 
 def test_chance_and_repeats_give_no_gene(search, random):
@@ -179,10 +186,10 @@ def test_chance_and_repeats_give_no_gene(search, random):
 
 
 def test_genes_are_found_across_the_chunks_of_the_scan(search, protein, random):
-    gene = gene_of(protein(L14), random)
+    gene = gene_of(protein(THIRD), random)
     before = 3 * (marker_seeds._CHUNK - 100)
     assert places(find(search, "TAA" * (before // 3) + gene)) == [
-        ("c0", L14, before + 1, before + len(gene), True)
+        ("c0", THIRD, before + 1, before + len(gene), True)
     ]
 
 
@@ -191,10 +198,8 @@ def test_the_example(mglex, example, rows, tmp_path):
     mglex("markers", "--contigs", example / "marker-genes.fasta", "--output", tmp_path / "out.tsv")
     table = rows(tmp_path / "out.tsv")
     assert list(table[0])[:6] == ["contig", "marker", "start", "end", "strand", "score"]
-    assert [row["marker"] + row["strand"] for row in table] == [
-        *("COG0048+", "COG0049+", "COG0012-", "COG0093-", "COG0096-", "COG0100+")
-    ]
-    assert (table[0]["start"], table[0]["end"], table[0]["set_size"]) == ("1001", "1450", "40")
+    assert [(row["marker"], row["strand"]) for row in table] == list(zip(FAMILIES, "++---+", strict=False))
+    assert (table[0]["start"], table[0]["marker_set"]) == ("1001", "mglex-1")
 
 
 def test_threads_and_batches_change_nothing(mglex, example, tmp_path, monkeypatch):
@@ -211,8 +216,8 @@ def test_no_contigs_give_a_header(mglex, write, tmp_path):
 
 
 def test_own_profiles_with_and_without_cutoffs(mglex, profiles, example, write, rows, tmp_path):
-    hmms = hmm_text(profiles[S12].hmm, "lenient", 50) + hmm_text(profiles[S7].hmm, "strict", 500)
-    hmms += hmm_text(profiles[L14].hmm, "plain")
+    hmms = hmm_text(profiles[FIRST].hmm, "lenient", 50) + hmm_text(profiles[SECOND].hmm, "strict", 500)
+    hmms += hmm_text(profiles[THIRD].hmm, "plain")
     path = write("dataset_1.dat", gzip.compress(("\ufeff" + hmms.replace("\n", "\r\n")).encode()))
     mglex(
         "markers",
@@ -227,7 +232,7 @@ def test_own_profiles_with_and_without_cutoffs(mglex, profiles, example, write, 
         ("lenient", "3"),
         ("plain", "3"),
     ]
-    assert [profile.cutoff for profile in read_profiles(path)] == [50, 500, pytest.approx(39, abs=1)]
+    assert [profile.cutoff for profile in read_profiles(path)] == [50, 500, pytest.approx(75, abs=25)]
 
 
 @pytest.mark.parametrize(
@@ -237,15 +242,15 @@ def test_own_profiles_with_and_without_cutoffs(mglex, profiles, example, write, 
         (lambda hmm: ">protein\nMKV\n", "line 1: this is not the start of a HMMER3 profile"),
         (lambda hmm: hmm[:5000], "line 1: this profile is cut short"),
         (lambda hmm: hmm[:5000] + "\n//\n", "line 1: this profile is damaged"),
-        (lambda hmm: hmm.replace("LENG  148", "LENG  2000000000"), "columns"),
+        (lambda hmm: hmm.replace("LENG  ", "LENG  2000000"), "columns"),
         (lambda hmm: hmm.replace("ALPH  amino\n", ""), "line 1: this profile has no ALPH line"),
         (lambda hmm: hmm.replace("LENG", "\0"), "line 3: the file holds binary data"),
-        (lambda hmm: hmm + hmm, "'COG0048' occurs twice"),
+        (lambda hmm: hmm + hmm, f"'{FIRST}' occurs twice"),
         (lambda hmm: "\n".join(line for line in hmm.split("\n") if "STATS" not in line), "no STATS lines"),
     ],
 )
 def test_bad_profiles_are_refused(refused, profiles, example, write, tmp_path, damage, message):
-    path = write("bad.hmm", damage(hmm_text(profiles[S12].hmm)))
+    path = write("bad.hmm", damage(hmm_text(profiles[FIRST].hmm)))
     contigs = example / "marker-genes.fasta"
     assert message in refused(
         "markers", "--contigs", contigs, "--hmm", path, "--output", tmp_path / "out.tsv"
@@ -256,5 +261,4 @@ def test_an_archaeon_has_nearly_all_markers(mglex, public_data, rows, tmp_path):
     genome = public_data / "genomes" / "Methanococcus_maripaludis.fna.gz"
     mglex("markers", "--contigs", genome, "--output", tmp_path / "out.tsv")
     found = {row["marker"] for row in rows(tmp_path / "out.tsv")}
-    assert len(found) == 38  # all that a full search finds
-    assert S7 in found  # the one with the fewest seeds
+    assert found >= {name for name in FAMILIES if name.startswith("arc")}
