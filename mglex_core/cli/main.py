@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from mglex_core import api
 from mglex_core.cli.display import one_line, showing_notes
+from mglex_core.cli.memory import fit_address_limit
 from mglex_core.cli.parser import make_suite_parser, make_tool_parser
 from mglex_core.errors import InputError, UsageError
 from mglex_core.parallel import DEFAULT_THREADS
@@ -19,11 +20,11 @@ BAD_DATA, BAD_USAGE, INTERRUPTED = 1, 2, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if arguments is None:
-        arguments = sys.argv[1:]
-        _prepare_process(arguments)
     name = "mglex"
     try:
+        if arguments is None:
+            arguments = sys.argv[1:]
+            _prepare_process(arguments)
         tool = make_suite_parser().parse_args(arguments[:1] or ["--help"]).tool
         name = f"mglex {tool}"
         options = vars(make_tool_parser(tool).parse_args(arguments[1:]))
@@ -54,7 +55,9 @@ def _prepare_process(arguments: Sequence[str]) -> None:
     early.add_argument("--threads", nargs="?", default="")
     threads = early.parse_known_args(arguments)[0].threads or ""
     usable = threads.isdecimal() and int(threads) > 0
-    os.environ["POLARS_MAX_THREADS"] = str(min(int(threads), DEFAULT_THREADS) if usable else DEFAULT_THREADS)
+    pool_size = min(int(threads), DEFAULT_THREADS) if usable else DEFAULT_THREADS
+    fit_address_limit(pool_size)
+    os.environ["POLARS_MAX_THREADS"] = str(pool_size)
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
     # What libraries log, such as where matplotlib keeps its fonts, is not for our users to mend.

@@ -43,9 +43,9 @@ class Assembly:
 def recover_genomes(assembly: Assembly, settings: Settings, threads: int) -> tuple[Model, Bins]:
     """The bins list the contigs in the evidence's order, and are numbered by size."""
     evidence = assembly.evidence
-    assert evidence.counts is not None
+    assert evidence.gc is not None
     reasons = np.select(
-        [evidence.lengths < settings.min_length, ~evidence.counts.any(axis=1)], [TOO_SHORT, NO_KMERS], ""
+        [evidence.lengths < settings.min_length, np.isnan(evidence.gc)], [TOO_SHORT, NO_KMERS], ""
     )
     order = name_order(evidence.names)
     usable, left_out = order[reasons[order] == ""], np.flatnonzero(reasons != "")

@@ -62,8 +62,9 @@ def join_compositions(parts: Iterable[Composition], kmer: int) -> Composition:
     for part in parts:
         # Grown in place, since joining the parts at the end would hold the largest array of a run twice.
         counts = counts.astype(np.promote_types(counts.dtype, part.counts.dtype), copy=False)
-        counts.resize((len(names) + len(part.names), counts.shape[1]), refcheck=False)
-        counts[len(names) :] = part.counts
+        filled = len(counts)
+        counts.resize((filled + len(part.counts), counts.shape[1]), refcheck=False)
+        counts[filled:] = part.counts
         names += part.names
         lengths.append(part.lengths)
     return Composition(names, np.concatenate(lengths), kmer, counts)

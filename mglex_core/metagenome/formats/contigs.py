@@ -8,7 +8,6 @@ import polars as pl
 from mglex_core.errors import StrPath
 from mglex_core.io.tables import write_table
 from mglex_core.metagenome.bins import Bins
-from mglex_core.metagenome.evidence.composition import gc_content
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.markers.genes import Markers
 from mglex_core.parallel import slices
@@ -18,7 +17,6 @@ _CELLS_A_BLOCK = 1 << 21
 
 def write_contigs(path: StrPath, evidence: Evidence, bins: Bins, markers: Markers | None) -> None:
     """`bins` has the contigs of the evidence. A column without evidence is empty."""
-    assert evidence.counts is not None
     genes = defaultdict(list)
     for contig, marker in zip(markers.contigs, markers.markers, strict=True) if markers else ():
         genes[contig].append(marker)
@@ -32,7 +30,7 @@ def write_contigs(path: StrPath, evidence: Evidence, bins: Bins, markers: Marker
         "probability": bins.probabilities,
         "length": evidence.lengths,
         "reason": texts(bins.reasons),
-        "gc": gc_content(evidence.counts),
+        "gc": evidence.gc,
         "markers": texts([",".join(genes.get(name, ())) for name in evidence.names]),
         "next_bin": texts(bins.next_bins),
         "next_probability": bins.next_probabilities,

@@ -56,10 +56,11 @@ class Scene:
 
 def make_scene(evidence: Evidence, placements: Placements, summary: Summary) -> Scene:
     count = min(len(summary.names), MOST_BINS_DRAWN)
-    drawn = _sample_contigs(placements.bins, count)
+    drawable = np.flatnonzero(evidence.is_counted)
+    drawn = drawable[_sample_contigs(placements.bins[drawable], count)]
     contig_map = None
     if len(drawn) > 1:
-        counts = None if evidence.counts is None else evidence.counts[drawn]
+        counts = evidence.take(drawn).counts
         depth = None if evidence.depth is None else evidence.depth[drawn]
         features = map_features(counts, depth, placements.weights[drawn])
         if features.shape[1] > 1:

@@ -7,7 +7,6 @@ import numpy as np
 
 from mglex_core.arrays import Floats, Integers, positions
 from mglex_core.metagenome.bins import UNBINNED, Bins
-from mglex_core.metagenome.evidence.composition import gc_content
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.evidence.taxonomy import Lineage, Taxonomy
 
@@ -85,8 +84,9 @@ def _place(evidence: Evidence, bins: Bins) -> tuple[list[str], Placements]:
         probabilities[places] = bins.probabilities
     reasons = np.full(count, "", object)
     reasons[places] = np.array(bins.reasons or "", object)
-    gc = None if evidence.counts is None else gc_content(evidence.counts)
-    return [names[row] for row in order], Placements(labels, weights, gc, probabilities, reasons.tolist())
+    return [names[row] for row in order], Placements(
+        labels, weights, evidence.gc, probabilities, reasons.tolist()
+    )
 
 
 def _n50(lengths: Integers, labels: Integers, sizes: Integers) -> Integers:

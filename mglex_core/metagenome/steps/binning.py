@@ -65,7 +65,11 @@ def binning_files(options: BinOptions) -> list[str]:
 def load_inputs(options: BinOptions, outputs: Outputs) -> Inputs:
     threads = options.threads
     evidence = load_evidence(
-        contigs=options.contigs, coverage=options.coverage, taxonomy=options.taxonomy, threads=threads
+        contigs=options.contigs,
+        coverage=options.coverage,
+        taxonomy=options.taxonomy,
+        threads=threads,
+        min_length=options.min_length,
     )
     part_names, parts = assembly_samples(evidence.names, options)
     markers = None if options.markers is None else load_markers(options.markers, evidence)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from mglex_core.arrays import positions
+from mglex_core.arrays import Floats, positions
 from mglex_core.errors import InputError, StrPath, UsageError
 from mglex_core.io.fasta import read_fasta
 from mglex_core.metagenome.bins import UNBINNED, Bins
@@ -14,11 +14,12 @@ from mglex_core.metagenome.evidence.composition import (
     DEFAULT_KMER,
     Composition,
     count_kmers,
+    gc_content,
     join_compositions,
 )
 from mglex_core.metagenome.evidence.coverage import lengths_differ
 from mglex_core.metagenome.evidence.join import with_coverage
-from mglex_core.metagenome.evidence.joined import Evidence
+from mglex_core.metagenome.evidence.joined import Evidence, Uncounted
 from mglex_core.metagenome.formats.bins import BinSource, read_bins
 from mglex_core.metagenome.formats.composition import read_composition
 from mglex_core.metagenome.formats.coverage import read_coverage
@@ -38,17 +39,20 @@ def load_evidence(
     taxonomy: StrPath | None = None,
     threads: int,
     kmer: int = DEFAULT_KMER,
+    min_length: int = 0,
 ) -> Evidence:
-    """The contigs are those of the first input that is given; the later ones may list more."""
+    """The contigs are those of the first input that is given; the later ones may list more.
+
+    The k-mer counts of `contigs` shorter than `min_length` are not kept.
+    """
     if contigs is not None and composition is not None:
         raise UsageError("give --contigs or --composition, not both")
     evidence = None
     if composition is not None:
         table = read_composition(composition, threads)
-    elif contigs is not None:
-        table = join_compositions(count_fasta(contigs, kmer, threads), kmer)
-    if composition is not None or contigs is not None:
         evidence = Evidence(table.names, table.lengths, table.counts, kmer=table.kmer)
+    elif contigs is not None:
+        evidence = _with_long_contigs_counted(count_fasta(contigs, kmer, threads), kmer, min_length)
     if coverage is not None:
         depths = read_coverage(coverage, evidence.names if evidence else ())
         lengths = np.zeros(len(depths.names), np.int64) if depths.lengths is None else depths.lengths
@@ -64,6 +68,25 @@ def load_evidence(
     if evidence is None:
         raise UsageError("give at least one of --contigs, --composition, --coverage and --taxonomy")
     return evidence
+
+
+def _with_long_contigs_counted(parts: Iterator[Composition], kmer: int, min_length: int) -> Evidence:
+    gc: list[Floats] = [np.zeros(0)]
+
+    def without_short(part: Composition) -> Composition:
+        gc.append(gc_content(part.counts))
+        return replace(part, counts=part.counts[part.lengths >= min_length])
+
+    table = join_compositions(map(without_short, parts) if min_length else parts, kmer)
+    evidence, is_long = (
+        Evidence(table.names, table.lengths, table.counts, kmer=kmer),
+        table.lengths >= min_length,
+    )
+    if not min_length:
+        return evidence
+    return replace(
+        evidence, uncounted=Uncounted(np.where(is_long, np.cumsum(is_long) - 1, -1), np.concatenate(gc))
+    )
 
 
 def load_bins(source: BinSource, evidence: Evidence) -> tuple[Bins, Evidence]:
