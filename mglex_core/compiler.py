@@ -21,7 +21,10 @@ import llvmlite
 import numba
 import numpy as np
 from numba.core.caching import NullCache
+from numba.core.cgutils import unpack_tuple
 from numba.core.compiler import CompileResult
+from numba.core.extending import intrinsic
+from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
@@ -35,6 +38,26 @@ def compile_kernel(kernel: Kernel) -> Any:
     compiled = numba.njit(**kernel.options)(kernel.py_func)
     compiled._cache = _Cache(kernel)
     return compiled
+
+
+def instruction_type(write: Any) -> Any:
+    """The type under which kernels call a function of `instructions.py`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        arguments = [
+            context.make_array(kind)(context, builder, value).data
+            if isinstance(kind, numba.types.Array)
+            else context.cast(builder, value, kind, numba.int64)
+            for kind, value in zip(signature.args[0], unpack_tuple(builder, values[0]), strict=True)
+        ]
+        return write(builder, *arguments)
+
+    def declare(_: Any, *kinds: Any) -> Any:
+        return numba.int64(numba.types.StarArgTuple.from_types(kinds)), generate
+
+    instruction = intrinsic(declare)
+    cpu_target.typing_context.refresh()
+    return cpu_target.typing_context.resolve_value_type(instruction)
 
 
 class _Cache(NullCache):  # type: ignore[misc]

@@ -15,6 +15,7 @@ from mglex_core.metagenome.steps.depth import (
     list_contigs,
     measure_alignments,
 )
+from mglex_core.metagenome.steps.reads import MIN_PLACED, ReadFiles, measure_reads
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.progress import log
 
@@ -22,6 +23,8 @@ from mglex_core.progress import log
 def coverage(
     *,
     output: StrPath,
+    reads: Sequence[StrPath] = (),
+    mates: Sequence[StrPath] = (),
     alignments: Sequence[StrPath] = (),
     tables: Sequence[StrPath] = (),
     contigs: StrPath | None = None,
@@ -32,12 +35,14 @@ def coverage(
     min_mapq: int = DEFAULT_FILTERS.min_mapq,
     exclude_flags: int = DEFAULT_FILTERS.exclude_flags,
     trim_ends: int = DEFAULT_FILTERS.trim_ends,
+    min_placed: float = MIN_PLACED,
+    split_by: str | None = None,
     threads: int = DEFAULT_THREADS,
 ) -> None:
     """Write the depth of each contig in each sample as a table.
 
-    The depths are measured from `alignments`, joined from `tables`, or, with `contigs` alone, taken from the
-    assembler's FASTA headers.
+    The depths are measured from `reads` or `alignments`, joined from `tables`, or, with `contigs` alone,
+    taken from the assembler's FASTA headers.
     """
     check_choice("--format", format, FORMATS)
     check_range("--min-identity", min_identity or 0, 0, 1)
@@ -45,16 +50,25 @@ def coverage(
     check_range("--exclude-flags", exclude_flags, 0, 0xFFFF)
     check_range("--trim-ends", trim_ends, 0, MAX_CONTIG_LENGTH)
     filters = ReadFilters(exclude_flags, min_mapq, min_identity, trim_ends)
-    if alignments and tables:
-        raise UsageError("give --alignments or --tables, not both")
-    if not alignments and (links is not None or filters != DEFAULT_FILTERS):
-        raise UsageError("--links and the read filters need --alignments")
+    files = ReadFiles(reads, mates, min_placed)
+    if bool(reads) + bool(alignments) + bool(tables) > 1:
+        raise UsageError("give only one of --reads, --alignments and --tables")
+    if not (reads or alignments) and (links is not None or filters != DEFAULT_FILTERS):
+        raise UsageError("--links and the read filters need --reads or --alignments")
+    if reads and filters != ReadFilters(min_identity=min_identity, trim_ends=trim_ends):
+        raise UsageError("--min-mapq and --exclude-flags need --alignments")
+    if split_by is not None and not reads:
+        raise UsageError("--split-by needs --reads")
     if not (alignments or tables or contigs):
-        raise UsageError("give --alignments, --tables or --contigs")
-    with tool_run("coverage", [*alignments, *tables, contigs], threads) as outputs:
+        raise UsageError("--reads needs --contigs" if reads else "give --reads, --alignments, --tables or --contigs")
+    with tool_run("coverage", [*reads, *mates, *alignments, *tables, contigs], threads) as outputs:
         table_path = outputs.file(output, r"contig\tlength\t(?!bin\t|A+\tA*C\t)|contigName\tcontigLen\t")
         links_path = None if links is None else outputs.file(links, r"contig_a\tcontig_b\t")
-        if alignments:
+        if reads and contigs is not None:
+            result, joins = measure_reads(
+                files, contigs, threads, names, filters=filters, split_by=split_by, with_links=links is not None
+            )
+        elif alignments:
             result, joins = measure_alignments(
                 alignments,
                 contigs,
@@ -65,12 +79,12 @@ def coverage(
                 assembly=list_contigs(contigs),
                 with_links=links is not None,
             )
-            if links_path is not None:
-                write_links(links_path, joins)
         elif contigs is not None and not tables:
             result = from_headers(contigs, names)
         else:
             result = join_tables(tables, list_contigs(contigs), names)
+        if links_path is not None:
+            write_links(links_path, joins)
         if format == "metabat":
             _check_for_metabat(result)
         write_coverage(table_path, result, format)

@@ -13,13 +13,31 @@ def add_evidence_options(parser: ArgumentParser) -> None:
     group.add_argument("--taxonomy", metavar="TSV", help="lineages from `mglex taxonomy`")
 
 
+def add_read_options(group: ArgumentParser | _ArgumentGroup) -> None:
+    group.add_argument(
+        "--reads",
+        nargs="+",
+        metavar="FASTQ",
+        help="FASTQ or FASTA, one file a sample: single or interleaved, short or long",
+    )
+    group.add_argument(
+        "--mates", nargs="+", metavar="FASTQ", help="the second reads of pairs, in the order of --reads"
+    )
+    group.add_argument(
+        "--min-placed",
+        type=float,
+        metavar="SHARE",
+        help="stop if less than this share of a sample's --reads fits the contigs",
+    )
+
+
 def add_identity_option(group: _ArgumentGroup) -> None:
     group.add_argument(
         "--min-identity",
         type=float,
         metavar="SHARE",
-        help="the least identity of an aligned read, from 0 to 1 (default: 0.75 for long reads; "
-        "0.97 for short ones, or less where a sample's reads are damaged or noisy)",
+        help="the least identity of a read, from 0 to 1 (default: 0.97, or less where a sample's reads are "
+        "damaged or noisy; 0.75 for long reads in --alignments)",
     )
 
 

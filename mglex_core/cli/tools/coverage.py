@@ -1,14 +1,16 @@
 from argparse import ArgumentParser
 
-from mglex_core.cli.options import add_identity_option
+from mglex_core.cli.options import add_identity_option, add_read_options
 
 DESCRIPTION = """Measure the mean read depth of each contig in each sample, or join depth tables.
+Reads need no alignment: they are placed on --contigs here.
 Alignments may be BAM, CRAM or SAM, of short or long reads, in any order and with no index.
 With --contigs alone, the depth is the one that the assembler wrote in each FASTA header."""
-EXAMPLE = "mglex coverage --alignments sample1.bam sample2.bam --output coverage.tsv"
+EXAMPLE = "mglex coverage --contigs contigs.fasta --reads *_1.fq.gz --mates *_2.fq.gz --output coverage.tsv"
 
 
 def add_options(parser: ArgumentParser) -> None:
+    add_read_options(parser)
     parser.add_argument("--alignments", nargs="+", metavar="BAM", help="aligned reads, one file a sample")
     parser.add_argument(
         "--tables",
@@ -18,10 +20,15 @@ def add_options(parser: ArgumentParser) -> None:
         "strobealign, Vamb, BBMap, samtools coverage, mosdepth or Flye",
     )
     parser.add_argument(
-        "--contigs", metavar="FASTA", help="the assembly: it sets the rows and their order, and CRAM needs it"
+        "--contigs", metavar="FASTA", help="the assembly: it sets the rows and their order, and reads and CRAM need it"
     )
     parser.add_argument(
         "--names", nargs="+", metavar="NAME", help="the samples' names, in place of file and column names"
+    )
+    parser.add_argument(
+        "--split-by",
+        metavar="TEXT",
+        help="for joined assemblies, each named in its contigs before this text: give each all of --reads",
     )
     parser.add_argument("--output", metavar="TSV", help="the table of depths")
     parser.add_argument("--format", choices=("mglex", "metabat"), help="the layout of that table")

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mglex_core.arrays import Bytes, Floats, Integers
+from mglex_core.arrays import Bytes, Integers
 from mglex_core.io.bam import records as bam
 from mglex_core.io.bam.records import AlignmentHeader, RecordBlock
 from mglex_core.jit import lean_kernel
 from mglex_core.metagenome.evidence.links import Links, sum_links
+from mglex_core.metagenome.evidence.pileup import Pileup, Totals, add_stretch
 from mglex_core.metagenome.evidence.read_errors import (
     LONG_READ_IDENTITY,
     LONGEST_SHORT_READ,
@@ -24,8 +25,6 @@ from mglex_core.metagenome.evidence.read_errors import (
 
 LINK_MAPQ = 5  # below this, aligners say that the read fits another place as well
 
-# The variance comes from the depth at evenly spaced probes: at every base, unless that takes too many.
-_PROBES, _WIDEST_SPACING_BITS = 1 << 23, 5
 _EDIT_DISTANCE, _MISMATCHES, _OTHER_PARTS = map(bam.tag_code, ("NM", "MD", "SA"))
 _CARET, _LETTER_A, _NO_NAME = b"^A*"
 _NOT_PRIMARY = bam.SECONDARY | bam.SUPPLEMENTARY
@@ -52,11 +51,6 @@ class ReadCounts:
     unlike: int  # mapped, and left out only for their identity
 
 
-def tally_bytes(header: AlignmentHeader) -> int:
-    """The most memory that one sample's totals take."""
-    return 4 * max(int(header.lengths.sum()) >> _WIDEST_SPACING_BITS, _PROBES) + 52 * len(header.names)
-
-
 class DepthTally:
     """The totals of one sample. Threads may add blocks at the same time."""
 
@@ -67,14 +61,7 @@ class DepthTally:
         self._names, self._filters, self._with_links = header.names, filters, with_links
         self._may_loosen = errors is None and filters.min_identity is None
         self._errors = np.zeros(LONGEST_SHORT_READ + 1, np.int64) if errors is None else errors
-        margins = np.minimum(header.lengths // 4, filters.trim_ends)
-        self._widths = header.lengths - 2 * margins
-        self._spacing_bits = min((int(self._widths.sum()) // _PROBES).bit_length(), _WIDEST_SPACING_BITS)
-        self._probes = -(-self._widths >> self._spacing_bits)
-        first_probes = np.cumsum(self._probes) - self._probes
-        # One row a contig, so that a read of an unsorted file finds all it needs in one cache line.
-        self._contigs = np.column_stack([margins, self._widths, first_probes, np.zeros_like(margins)])
-        self._steps = np.zeros(self._probes.sum() + 1, np.int32)
+        self.pileup = Pileup(header.lengths, filters.trim_ends)
         self._counts = np.zeros(_BY_LENGTH + LONGEST_SHORT_READ + 1, np.int64)
         self._link_ends = [np.empty((0, 2), np.int64)]
         self._lock = threading.Lock()
@@ -96,7 +83,7 @@ class DepthTally:
             counts,
         )
         with self._lock:
-            _pile_up(block.data, kept[:kept_count], self._contigs, self._spacing_bits, self._steps)
+            _pile_up(block.data, kept[:kept_count], self.pileup.totals)
             self._counts += counts
             self._link_ends.append(link_ends[:link_count].copy())
 
@@ -117,15 +104,6 @@ class DepthTally:
     @property
     def saw_damaged_tags(self) -> bool:
         return bool(self._counts[_DAMAGED])
-
-    def depth(self) -> Floats:
-        means: Floats = self._contigs[:, 3] / np.maximum(self._widths, 1)
-        return means
-
-    def variance(self) -> Floats:
-        variances = np.zeros(len(self._probes))
-        _probe_variances(self._steps, self._probes, variances)
-        return variances
 
     def links(self) -> Links:
         """Parts of a read that follow each other, and the two mates of a pair, join their contigs."""
@@ -244,32 +222,12 @@ def _may_link(data: Bytes, at: int, tags: int, end: int) -> bool:
 
 
 @lean_kernel
-def _pile_up(data: Bytes, starts: Integers, contigs: Integers, spacing_bits: int, steps: Integers) -> None:
-    """Add each aligned stretch to its contig's bases, and mark the probes where the depth changes."""
+def _pile_up(data: Bytes, starts: Integers, totals: Totals) -> None:
     for index in range(len(starts)):
         _, contig, position, _ = bam.placement(data, starts[index])
-        position -= contigs[contig, 0]
-        width, first_probe = contigs[contig, 1], contigs[contig, 2]
         first, last = bam.cigar_span(data, starts[index])
         for place in range(first, last, 4):
             operation, length = bam.cigar_step(data, place)
-            start, end = max(position, 0), min(position + length, width)
-            if bam.ALIGNED >> operation & 1 and start < end:
-                contigs[contig, 3] += end - start
-                steps[first_probe - (-start >> spacing_bits)] += 1
-                steps[first_probe - (-end >> spacing_bits)] -= 1
+            if bam.ALIGNED >> operation & 1:
+                add_stretch(totals, contig, position, position + length, 1)
             position += length * (bam.ON_REFERENCE >> operation & 1)
-
-
-@lean_kernel
-def _probe_variances(steps: Integers, probes: Integers, variances: Floats) -> None:
-    depth = first = 0
-    for contig in range(len(probes)):
-        count, total, squares = probes[contig], 0, 0.0
-        for probe in range(first, first + count):
-            depth += steps[probe]
-            total += depth
-            squares += depth * depth
-        first += count
-        if count > 1:
-            variances[contig] = max(squares - total / count * total, 0.0) / (count - 1)

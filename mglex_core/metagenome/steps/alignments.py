@@ -11,8 +11,9 @@ from mglex_core.io.bam.read_groups import ReadGroups
 from mglex_core.io.bam.reader import Alignments, damaged_record
 from mglex_core.io.bam.records import RecordBlock
 from mglex_core.limits import MAX_SAMPLES, check_limit
-from mglex_core.metagenome.evidence.alignment_depth import DepthTally, ReadCounts, ReadFilters, tally_bytes
+from mglex_core.metagenome.evidence.alignment_depth import DepthTally, ReadCounts, ReadFilters
 from mglex_core.metagenome.evidence.links import Links
+from mglex_core.metagenome.evidence.pileup import pileup_bytes
 from mglex_core.progress import log, report_progress
 
 _BYTES_OF_TALLIES = 1 << 31  # a file with more samples than fit is read several times
@@ -33,7 +34,7 @@ def measure_samples(
     """At least one. `name` is the file's own, for messages."""
     groups = ReadGroups(file.header.text)
     check_limit(len(groups.samples) - 1, MAX_SAMPLES, "samples", file.path)
-    at_once = max(_BYTES_OF_TALLIES // tally_bytes(file.header), 1)
+    at_once = max(_BYTES_OF_TALLIES // pileup_bytes(file.header.lengths), 1)
     # A sample whose reads call for a looser identity waits again, with the errors to allow.
     waiting: dict[int, Integers | None] = dict.fromkeys(range(len(groups.samples)))
     results: dict[int, tuple[ReadCounts, Floats, Floats, Links]] = {}
@@ -52,7 +53,8 @@ def measure_samples(
                 )
                 log.info(f"{groups.samples[number] or name}: {cause}; reading again to allow for that")
             else:
-                depth, variance = tally.depth().astype(np.float32), tally.variance().astype(np.float32)
+                depth = tally.pileup.depth().astype(np.float32)
+                variance = tally.pileup.variance().astype(np.float32)
                 results[number] = tally.counts, depth, variance, tally.links()
             del tally  # before the next ones take its memory
     present = [number for number in sorted(results) if results[number][0].reads] or [0]

@@ -24,7 +24,10 @@ from mglex_core.metagenome.formats.coverage_headers import sample_name_problem
 from mglex_core.metagenome.steps.alignments import measure_samples
 from mglex_core.progress import log, report_progress
 
-_FILE_ENDINGS = re.compile(r"(?<=.)(\.(bam|cram|sam|tsv|csv|txt|tabular|dat))?(\.(gz|bz2|xz|zst))?$", re.I)
+_FILE_ENDINGS = re.compile(
+    r"(?<=.)(\.(bam|cram|sam|fq|fastq|fastqsanger|fa|fna|fasta|tsv|csv|txt|tabular|dat))?(\.(gz|bz2|xz|zst))?$",
+    re.I,
+)
 
 
 def measure_alignments(
@@ -41,8 +44,8 @@ def measure_alignments(
     """The samples of each file, and the links of all together. `contigs` is read only as CRAM's reference."""
     # With one name a file, as Galaxy gives them, a file of several samples keeps their own.
     sample_names = names if len(names) > len(paths) else ()
-    file_names = [_file_name(path) for path in paths]
-    file_names = file_names if sample_names else _choose_names(names, file_names)
+    file_names = [file_name(path) for path in paths]
+    file_names = file_names if sample_names else choose_names(names, file_names)
     reference = None if contigs is None else CramReference(contigs, scratch)
     joiner = SampleJoiner(assembly)
     nothing = np.empty(0, np.int64)
@@ -63,7 +66,7 @@ def measure_alignments(
                 np.append(links.second, second[inside]),
                 np.append(links.counts, sample.links.counts[inside]),
             )
-    return _finish(joiner, _choose_names(sample_names, samples)), links
+    return _finish(joiner, choose_names(sample_names, samples)), links
 
 
 def join_tables(paths: Sequence[StrPath], assembly: ContigList | None, names: Sequence[str]) -> Coverage:
@@ -80,25 +83,25 @@ def join_tables(paths: Sequence[StrPath], assembly: ContigList | None, names: Se
         # With one name a table, as Galaxy gives them, a table of several named samples keeps its own.
         name = names[number] if len(names) == len(paths) else None
         if len(part.samples) == 1 and (name is not None or not table.names_samples):
-            samples.append(_file_name(path) if name is None else name)
+            samples.append(file_name(path) if name is None else name)
         elif table.names_samples:
             samples += part.samples
             if name is not None:
                 log.info(f"{name}: a table of several samples keeps their names")
         else:
-            samples += [f"{name or _file_name(path)}_{sample}" for sample in part.samples]
+            samples += [f"{name or file_name(path)}_{sample}" for sample in part.samples]
         check_limit(len(samples), MAX_SAMPLES, "samples")
         report_progress("Reading tables", number + 1, len(paths))
-    return _finish(joiner, _choose_names(() if len(names) == len(paths) else names, samples))
+    return _finish(joiner, choose_names(() if len(names) == len(paths) else names, samples))
 
 
 def from_headers(contigs: StrPath, names: Sequence[str]) -> Coverage:
     result = read_assembler_depth(contigs)
     if result is None:
-        remedy = "give --alignments or --tables (for Flye, its assembly_info.txt)"
+        remedy = "give --reads, --alignments or --tables (for Flye, its assembly_info.txt)"
         raise InputError("not every header states a depth as SPAdes and MEGAHIT do", remedy, contigs)
-    log.info("took the assembler's depths from the FASTA headers; alignments give better ones")
-    return replace(result, samples=_choose_names(names, result.samples))
+    log.info("took the assembler's depths from the FASTA headers; reads give better ones")
+    return replace(result, samples=choose_names(names, result.samples))
 
 
 def list_contigs(path: StrPath | None) -> ContigList | None:
@@ -112,11 +115,11 @@ def _finish(joiner: SampleJoiner, samples: list[str]) -> Coverage:
     return result
 
 
-def _file_name(path: StrPath) -> str:
+def file_name(path: StrPath) -> str:
     return _FILE_ENDINGS.sub("", Path(path).name, count=1)
 
 
-def _choose_names(given: Sequence[str], found: list[str]) -> list[str]:
+def choose_names(given: Sequence[str], found: list[str]) -> list[str]:
     check_limit(len(found), MAX_SAMPLES, "samples")
     if given and len(given) != len(found):
         raise UsageError(f"--names has {len(given)} names for {len(found)} samples")

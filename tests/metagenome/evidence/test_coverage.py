@@ -13,7 +13,6 @@ from made_alignments import FILTERS_OFF, LENGTHS, as_bgzf, random_reads, read, s
 from mglex_core import api
 from mglex_core.errors import InputError
 from mglex_core.io.bam import bgzf
-from mglex_core.metagenome.evidence import alignment_depth as features
 from mglex_core.metagenome.formats.links import read_links
 from mglex_core.metagenome.steps import alignments
 from mglex_core.metagenome.steps.depth import measure_alignments
@@ -52,7 +51,7 @@ def test_mean_and_variance_equal_a_plain_count(bam, measured, options, identity,
 def test_a_large_assembly_keeps_exact_means_and_probes_the_variance(bam, measured, monkeypatch):
     path = bam(random_reads(2))
     exact = measured(path, *FILTERS_OFF)
-    monkeypatch.setattr(features, "_PROBES", 500)
+    monkeypatch.setattr("mglex_core.metagenome.evidence.pileup._PROBES", 500)
     probed = measured(path, *FILTERS_OFF)
     assert (probed.depth == exact.depth).all()
     expected = [depths[::8].var(ddof=1) for depths in plain_depths(path).values()]

@@ -1,0 +1,104 @@
+"""How much a placed read may differ from its contig, learned from the first reads of its sample."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mglex_core.arrays import Integers
+from mglex_core.metagenome.evidence.read_errors import (
+    LONG_READ_IDENTITY,
+    LONGEST_SHORT_READ,
+    SHORT_READ_IDENTITY,
+    allowed_errors,
+    error_rate,
+)
+from mglex_core.metagenome.mapping.blocks import PlacedBlock
+from mglex_core.metagenome.mapping.index import MOTIF, MOTIF_OFFSET, SEED_LENGTH
+from mglex_core.metagenome.mapping.placements import END, ERRORS, START
+from mglex_core.metagenome.mapping.short_reads import SHORTEST_READ
+
+_PLACED_BASES_TO_LEARN, _READS_TO_LEARN = 20_000_000, 2_000_000
+# The better reads tell the error rate, since the worse ones may be of related species.
+_TYPICAL_SHARE = 0.25
+_TYPICAL_FACTOR, _STATED_FACTOR = 3.0, 1.5
+_TRIAL_READS = 2000
+
+
+class Tolerance(NamedTuple):
+    """A placement passes if its share of errors is at most
+
+    `min(base + max(learned, stated_factor * the rate by its read's qualities), most)`,
+    or if it has no more errors than `errors` gives for its length.
+    """
+
+    base: float
+    learned: float
+    stated_factor: float
+    most: float
+    errors: Integers
+
+
+class ReadErrors(NamedTuple):
+    short: Tolerance
+    long: Tolerance
+    rate: float  # of the kind of read that has more bases
+    found_share: float  # of the bases, those in reads that have a seed without an error
+
+
+def blocks_to_learn_from(blocks: Iterator[PlacedBlock]) -> list[PlacedBlock]:
+    first, bases, reads = [], 0, 0
+    for block in blocks:
+        first.append(block)
+        bases += int(_widths_and_errors([block.short, block.long])[0].sum())
+        reads += len(block.lengths)
+        if bases >= _PLACED_BASES_TO_LEARN or reads >= _READS_TO_LEARN:
+            break
+    return first
+
+
+def learn_errors(blocks: Sequence[PlacedBlock], min_identity: float | None) -> ReadErrors:
+    short_widths, short_errors = _widths_and_errors([block.short for block in blocks])
+    long_widths, long_errors = _widths_and_errors([block.long for block in blocks])
+    short_rate = error_rate(int(short_widths[short_errors == 0].sum()), int(np.sum(short_errors == 1)))
+    long_rate = _typical_rate(long_widths, long_errors)
+    short_bases, long_bases = int(short_widths.sum()), int(long_widths.sum())
+    none = np.zeros(LONGEST_SHORT_READ + 1, np.int64)
+    if min_identity is None:
+        by_width = np.bincount(np.minimum(short_widths, LONGEST_SHORT_READ), minlength=len(none))
+        allowed = allowed_errors(short_rate, by_width, short_bases + long_bases)
+        base, most = 1 - SHORT_READ_IDENTITY, 1 - LONG_READ_IDENTITY
+        short = Tolerance(base, 0.0, 0.0, most, none if allowed is None else allowed)
+        long = Tolerance(base, _TYPICAL_FACTOR * long_rate, _STATED_FACTOR, most, none)
+    else:
+        short = long = Tolerance(1.0 - min_identity, 0.0, 0.0, 1.0, none)
+    if short_bases <= long_bases:
+        return ReadErrors(short, long, long_rate, 1.0)
+    lengths = np.concatenate([block.lengths for block in blocks])
+    return ReadErrors(short, long, short_rate, _found_share(lengths, short_rate))
+
+
+def _widths_and_errors(parts: list[Integers]) -> tuple[Integers, Integers]:
+    widths = np.concatenate([rows[:, END] - rows[:, START] for rows in parts], dtype=np.int64)
+    return widths, np.concatenate([rows[:, ERRORS] for rows in parts])
+
+
+def _typical_rate(widths: Integers, errors: Integers) -> float:
+    if not len(widths):
+        return 0.0
+    return float(np.quantile(errors / widths, _TYPICAL_SHARE, weights=widths, method="inverted_cdf"))
+
+
+def _found_share(lengths: Integers, rate: float) -> float:
+    """By trial on random reads with this error rate: a seed must end within the read's length."""
+    random = np.random.default_rng(0)
+    starts = LONGEST_SHORT_READ - SEED_LENGTH + 1
+    pyrimidines = random.integers(2, size=(_TRIAL_READS, LONGEST_SHORT_READ), dtype=np.int8)
+    errors = np.cumsum(random.random((_TRIAL_READS, LONGEST_SHORT_READ + 1), np.float32) < rate, 1, np.int16)
+    is_seed = errors[:, SEED_LENGTH:] == errors[:, :starts]
+    for offset, letter in enumerate(MOTIF, MOTIF_OFFSET):
+        is_seed &= pyrimidines[:, offset : offset + starts] == letter
+    found = np.logical_or.accumulate(is_seed, axis=1).mean(axis=0)
+    lengths = lengths[lengths >= SHORTEST_READ]
+    chances = found[np.minimum(lengths, LONGEST_SHORT_READ) - SEED_LENGTH]
+    return float(np.average(chances, weights=lengths)) if len(lengths) else 1.0
