@@ -45,7 +45,8 @@ install-galaxy: $(ENVS)/galaxy/ready $(ENVS)/planemo/ready $(ENVS)/tools/ready
 # The command
 
 demo: install
-	$(DEV)/mglex bin --contigs test-data/contigs.fasta --alignments test-data/sample[123].bam --output demo
+	$(DEV)/mglex bin --contigs test-data/contigs.fasta --reads test-data/*_1.fq.gz --mates test-data/*_2.fq.gz \
+		--output demo
 	@echo "The bins are in demo/bins, and the report is demo/report.pdf"
 
 lint: install

@@ -63,7 +63,9 @@ def assembly(sample):
     contigs, truth = FOLDER / f"{kind}.fasta", FOLDER / f"{kind}-truth.tsv"
     if not truth.exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
-        pieces = [*cut(ASSEMBLED + CUT, 80_000)] if kind == "long" else [*megahit_contigs(), *cut(CUT, 15_000)]
+        pieces = (
+            [*cut(ASSEMBLED + CUT, 80_000)] if kind == "long" else [*megahit_contigs(), *cut(CUT, 15_000)]
+        )
         write_fasta(contigs, ((f"c{number}", bases) for number, (_, bases) in enumerate(pieces)))
         rows = (f"c{number}\t{name}\t{len(bases)}\n" for number, (name, bases) in enumerate(pieces))
         truth.write_text("contig\tbin\tlength\n" + "".join(rows))

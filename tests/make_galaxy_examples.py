@@ -1,11 +1,13 @@
-"""Derive from the binning example the files in test-data/ that the wrappers' tests start from.
+"""Derive from the binning example its reads, and the files in test-data/ that the wrappers' tests start from.
 
 Run it again when the example or the model's format changes: python tests/make_galaxy_examples.py
 """
 
+import gzip
 from pathlib import Path
 
 import polars as pl
+import pysam
 
 from mglex_core import api
 
@@ -54,8 +56,24 @@ def write_taxonomy(genomes):
     write("kraken2.txt", genomes[::2].select(pl.lit("C"), "contig", taxon, "length", kmers), header=False)
 
 
+def write_reads(alignments):
+    """The reads as they were before they were aligned. In the file's order they compress well."""
+    records = {}
+    with pysam.AlignmentFile(alignments) as file:
+        for read in file:
+            qualities = pysam.qualities_to_qualitystring(read.get_forward_qualities())
+            text = f"@{read.query_name}/{1 + read.is_read2}\n{read.get_forward_sequence()}\n+\n{qualities}\n"
+            records.setdefault(read.query_name, ["", ""])[read.is_read2] = text
+    for mate, texts in enumerate(zip(*records.values(), strict=True), 1):
+        (FOLDER / f"{alignments.stem}_{mate}.fq.gz").write_bytes(
+            gzip.compress("".join(texts).encode(), mtime=0)
+        )
+
+
 if __name__ == "__main__":
     truth = pl.read_csv(FOLDER / "truth.tsv", separator="\t").filter(pl.col("bin").str.starts_with("genome"))
+    for alignments in FOLDER.glob("sample?.bam"):
+        write_reads(alignments)
     write_binnings(truth)
     write_taxonomy(truth)
     evidence = {"contigs": FOLDER / "contigs.fasta", "coverage": FOLDER / "coverage.tsv"}

@@ -34,6 +34,11 @@ class Collection(list):
     name = AWKWARD_NAME
 
 
+class Pair:
+    element_identifier = AWKWARD_NAME
+    forward, reverse = Dataset("/data/forward"), Dataset("/data/reverse")
+
+
 class TableEntry(str):
     @property
     def fields(self):
@@ -78,6 +83,8 @@ class Form:
         if kind.startswith("data"):
             if field.get("optional") == "true" and not self._changed:
                 return None
+            if "paired" in field.get("collection_type", ""):
+                return Pair() if field.get("collection_type") == "paired" else Collection([Pair()])
             is_list = kind == "data_collection" or field.get("multiple") == "true"
             return Collection([Dataset(path)]) if is_list else Dataset(path)
         if field.find("options") is not None:

@@ -87,7 +87,7 @@
         <expand macro="table" argument="--likelihood" label="Likelihoods" help="From MGLEX classify."/>
     </xml>
     <xml name="min_identity">
-        <param argument="--min-identity" type="float" min="0" max="1" optional="true" label="Lowest identity of a read to its contig" help="Empty suits most data: 0.75 for long reads, and 0.97 for short ones, or less where a sample's reads are damaged or noisy."/>
+        <param argument="--min-identity" type="float" min="0" max="1" optional="true" label="Lowest identity of a read to its contig" help="Empty suits most data: 0.97, or less where a sample's reads are damaged or noisy, and 0.75 for aligned long reads."/>
     </xml>
     <xml name="min_probability">
         <param argument="--min-probability" type="float" value="0.6" min="0" max="1" label="Lowest probability of an assignment" help="A contig that is less sure of its bin stays unbinned. Raise it for purer and smaller bins."/>

@@ -1,12 +1,25 @@
 <macros>
+    <import>macros_fastq.xml</import>
     <!-- What bin and refine share. -->
     <xml name="binning_evidence">
         <conditional name="depth">
             <param name="source" type="select" label="Read depth from" help="Depth is the strongest evidence, and each further sample adds to it.">
+                <option value="pairs">Paired reads</option>
+                <option value="reads">Single, interleaved or long reads</option>
                 <option value="alignments" selected="true">Aligned reads</option>
                 <option value="table">A depth table</option>
                 <option value="none">The contigs alone</option>
             </param>
+            <when value="pairs">
+                <expand macro="read_pairs"/>
+                <expand macro="min_identity"/>
+                <expand macro="min_placed"/>
+            </when>
+            <when value="reads">
+                <expand macro="read_files"/>
+                <expand macro="min_identity"/>
+                <expand macro="min_placed"/>
+            </when>
             <when value="alignments">
                 <expand macro="alignments" multiple="true" label="Aligned reads" help="One file a sample, each aligned to these contigs. A sample is named after its dataset or collection element."/>
                 <expand macro="min_identity"/>
@@ -54,9 +67,9 @@
     #for $sample in $depth.alignments
         --alignments '$sample' --names=$quote($name_of($sample))
     #end for
-    #if str($depth.min_identity)
-        --min-identity $depth.min_identity
-    #end if
+#elif $depth.source in ('pairs', 'reads')
+    @READ_FILES@
+    --min-placed $depth.min_placed
 #elif $depth.source == 'table'
     --coverage '$depth.coverage'
     #if $depth.links
@@ -64,6 +77,9 @@
             --links '$table'
         #end for
     #end if
+#end if
+#if $depth.source not in ('table', 'none') and str($depth.min_identity)
+    --min-identity $depth.min_identity
 #end if
 --min-length $min_length
 --min-bin-size $min_bin_size

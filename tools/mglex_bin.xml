@@ -63,9 +63,9 @@ or half of one. You need not know how many genomes there are, and there is no da
 **Input**
 
 - *Contigs*: an assembly, from MEGAHIT, metaSPAdes or Flye for example.
-- *Aligned reads*: the reads of each sample, aligned to that assembly, for example by Bowtie2 or minimap2. One sample is
-  enough. Related samples help, even if their reads were not in the assembly. For many large samples, use the workflow that
-  runs **MGLEX coverage** once a sample, and give its *depth table*.
+- *Reads* of each sample, as FASTQ or FASTA: short, HiFi or Nanopore. They need no alignment, but *aligned reads* serve too.
+  One sample is enough. Related samples help, even if their reads were not in the assembly. For many large samples, use a
+  workflow that runs **MGLEX coverage** once a sample, and give its *depth table*.
 
 **Output**
 

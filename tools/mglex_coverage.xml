@@ -2,15 +2,36 @@
     <description>measure the read depth of contigs, or join depth tables</description>
     <macros>
         <import>macros.xml</import>
+        <import>macros_fastq.xml</import>
+        <xml name="links">
+            <param argument="--links" type="boolean" truevalue="--links links.tsv" falsevalue="" label="Also count the reads that link contigs" help="Further evidence for MGLEX bin and refine."/>
+        </xml>
+        <xml name="trim_ends">
+            <param argument="--trim-ends" type="integer" value="75" min="0" label="Bases to ignore at each end of a contig" help="Fewer reads align there."/>
+        </xml>
+        <xml name="placing">
+            <expand macro="contigs"/>
+            <expand macro="links"/>
+            <section name="filters" title="Advanced: read filters and joined assemblies">
+                <expand macro="min_identity"/>
+                <expand macro="min_placed"/>
+                <expand macro="trim_ends"/>
+                <param argument="--split-by" type="text" optional="true" label="Separator after the sample in contig names" help="For assemblies of several samples in one file, each of which gets all the reads. With the separator C, the contigs S1C17 and S2C5 are of two assemblies.">
+                    <sanitizer sanitize="false"/>
+                    <validator type="regex" message="A contig's name ends at the first space, so a separator has none">^\S*$</validator>
+                </param>
+                <param argument="--no-split" type="boolean" truevalue="--no-split" falsevalue="" label="Share the reads among all contigs, even if they are joined assemblies"/>
+            </section>
+        </xml>
         <xml name="measuring" tokens="multiple">
             <expand macro="alignments" multiple="@MULTIPLE@" label="Aligned reads" help="One file a sample, named after its dataset or collection element."/>
             <expand macro="contigs" optional="true" help="Needed for CRAM. Sets the rows and their order."/>
-            <param argument="--links" type="boolean" truevalue="--links links.tsv" falsevalue="" label="Also count the reads that link contigs" help="Further evidence for MGLEX bin and refine."/>
+            <expand macro="links"/>
             <section name="filters" title="Advanced: read filters">
                 <expand macro="min_identity"/>
                 <param argument="--min-mapq" type="integer" value="0" min="0" max="255" label="Lowest mapping quality"/>
                 <param argument="--exclude-flags" type="integer" value="1796" min="0" max="65535" label="Leave out records with any of these SAM flags" help="1796 is unmapped (4), secondary (256), failed quality control (512) and duplicate (1024)."/>
-                <param argument="--trim-ends" type="integer" value="75" min="0" label="Bases to ignore at each end of a contig" help="Fewer reads align there."/>
+                <expand macro="trim_ends"/>
             </section>
         </xml>
     </macros>
@@ -22,17 +43,26 @@
         #for $sample in ($depth.alignments if $depth.source == 'several' else [$depth.alignments])
             --alignments '$sample' --names=$quote($name_of($sample))
         #end for
-        $depth.links
-        #if str($depth.filters.min_identity)
-            --min-identity $depth.filters.min_identity
-        #end if
         --min-mapq $depth.filters.min_mapq
         --exclude-flags $depth.filters.exclude_flags
-        --trim-ends $depth.filters.trim_ends
     #elif $depth.source == 'tables'
         #for $table in $depth.tables
             --tables '$table' --names=$quote($name_of($table))
         #end for
+    #elif $depth.source != 'headers'
+        @READ_FILES@
+        --min-placed $depth.filters.min_placed
+        #if $depth.filters.split_by
+            --split-by=$quote(str($depth.filters.split_by))
+        #end if
+        $depth.filters.no_split
+    #end if
+    #if $depth.source not in ('tables', 'headers')
+        $depth.links
+        #if str($depth.filters.min_identity)
+            --min-identity $depth.filters.min_identity
+        #end if
+        --trim-ends $depth.filters.trim_ends
     #end if
     #if $depth.contigs
         --contigs '$depth.contigs'
@@ -45,11 +75,31 @@
     <inputs>
         <conditional name="depth">
             <param name="source" type="select" label="Depth from" help="For many large samples, give a collection as 'one job a sample', then join the tables.">
+                <option value="pairs">Paired reads, all samples in one job</option>
+                <option value="one_pair">Paired reads, one job a sample</option>
+                <option value="reads">Single, interleaved or long reads, all samples in one job</option>
+                <option value="one_file">Single, interleaved or long reads, one job a sample</option>
                 <option value="several" selected="true">Aligned reads, all samples in one job</option>
                 <option value="one">Aligned reads, one job a sample</option>
                 <option value="tables">Depth tables to join or convert</option>
                 <option value="headers">The assembler's FASTA headers (SPAdes, MEGAHIT)</option>
             </param>
+            <when value="pairs">
+                <expand macro="read_pairs"/>
+                <expand macro="placing"/>
+            </when>
+            <when value="one_pair">
+                <expand macro="read_pairs" type="paired"/>
+                <expand macro="placing"/>
+            </when>
+            <when value="reads">
+                <expand macro="read_files"/>
+                <expand macro="placing"/>
+            </when>
+            <when value="one_file">
+                <expand macro="read_files" multiple="false"/>
+                <expand macro="placing"/>
+            </when>
             <when value="several">
                 <expand macro="measuring" multiple="true"/>
             </when>
@@ -96,6 +146,22 @@
                 </assert_contents>
             </output>
         </test>
+        <test expect_num_outputs="1">
+            <conditional name="depth">
+                <param name="source" value="reads"/>
+                <param name="reads" value="sample1_1.fq.gz,sample2_1.fq.gz" ftype="fastqsanger.gz"/>
+                <param name="contigs" value="contigs.fasta"/>
+            </conditional>
+            <output name="coverage" ftype="tabular">
+                <metadata name="column_names" value="contig,length,sample1_1.fq.gz,sample2_1.fq.gz,sample1_1.fq.gz-var,sample2_1.fq.gz-var"/>
+                <assert_contents>
+                    <has_line_matching expression="contig_\d+\t\d+\t[1-9][\d.]*(\t[\d.]+){3}" min="80"/>
+                </assert_contents>
+            </output>
+            <assert_stderr>
+                <has_text_matching expression="placed .* reads \(9\d\.\d%\)" n="2"/>
+            </assert_stderr>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**
@@ -105,7 +171,9 @@ samples, which is the strongest evidence for binning. The tool also joins and co
 
 **Input**
 
-One BAM, CRAM or SAM file a sample, all aligned to the same assembly. Reads may be short or long, and in any order.
+- *Reads*, with the contigs: FASTQ or FASTA, short, HiFi or Nanopore. They need no alignment.
+- Or *aligned reads*: one BAM, CRAM or SAM file a sample, all aligned to the same assembly, in any order.
+
 A sample is named after its collection element or its dataset, so give each a name of its own.
 
 **Output**
@@ -115,7 +183,7 @@ along the contig as ``NAME-var``. A depth of 10 means that ten reads cover a typ
 
 *Links* counts the reads that join two contigs. **MGLEX bin** and **MGLEX refine** take it as a hint that both are from one genome.
 
-The job's standard error says what share of each sample's reads passed the filters. If it is low, lower the identity.
+The job's standard error says what share of each sample's reads was counted. If it is low, lower the identity.
     ]]></help>
     <expand macro="citations"/>
 </tool>

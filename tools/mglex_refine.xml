@@ -58,7 +58,7 @@ the short ones.
 
 - *Contigs*: the whole assembly that was binned, not only the binned contigs.
 - At least one binning of it: as a table of contig and bin, or as a collection of FASTA files.
-- *Aligned reads* or a *depth table*, such as the one that you gave to MetaBAT2.
+- *Reads*, *aligned reads* or a *depth table*, such as the one that you gave to MetaBAT2.
 
 **Output**
 

@@ -16,6 +16,7 @@ from mglex_core.metagenome.steps.depth import (
     measure_alignments,
 )
 from mglex_core.metagenome.steps.reads import MIN_PLACED, ReadFiles, measure_reads
+from mglex_core.metagenome.steps.samples import Splitting, assembly_samples
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.progress import log
 
@@ -37,6 +38,7 @@ def coverage(
     trim_ends: int = DEFAULT_FILTERS.trim_ends,
     min_placed: float = MIN_PLACED,
     split_by: str | None = None,
+    no_split: bool = False,
     threads: int = DEFAULT_THREADS,
 ) -> None:
     """Write the depth of each contig in each sample as a table.
@@ -50,23 +52,31 @@ def coverage(
     check_range("--exclude-flags", exclude_flags, 0, 0xFFFF)
     check_range("--trim-ends", trim_ends, 0, MAX_CONTIG_LENGTH)
     filters = ReadFilters(exclude_flags, min_mapq, min_identity, trim_ends)
-    files = ReadFiles(reads, mates, min_placed)
+    files, splitting = ReadFiles(reads, mates, min_placed), Splitting(split_by, no_split)
     if bool(reads) + bool(alignments) + bool(tables) > 1:
         raise UsageError("give only one of --reads, --alignments and --tables")
     if not (reads or alignments) and (links is not None or filters != DEFAULT_FILTERS):
         raise UsageError("--links and the read filters need --reads or --alignments")
     if reads and filters != ReadFilters(min_identity=min_identity, trim_ends=trim_ends):
         raise UsageError("--min-mapq and --exclude-flags need --alignments")
-    if split_by is not None and not reads:
-        raise UsageError("--split-by needs --reads")
+    if splitting != Splitting() and not reads:
+        raise UsageError("--split-by and --no-split need --reads")
     if not (alignments or tables or contigs):
-        raise UsageError("--reads needs --contigs" if reads else "give --reads, --alignments, --tables or --contigs")
+        raise UsageError(
+            "--reads needs --contigs" if reads else "give --reads, --alignments, --tables or --contigs"
+        )
     with tool_run("coverage", [*reads, *mates, *alignments, *tables, contigs], threads) as outputs:
         table_path = outputs.file(output, r"contig\tlength\t(?!bin\t|A+\tA*C\t)|contigName\tcontigLen\t")
         links_path = None if links is None else outputs.file(links, r"contig_a\tcontig_b\t")
         if reads and contigs is not None:
             result, joins = measure_reads(
-                files, contigs, threads, names, filters=filters, split_by=split_by, with_links=links is not None
+                files,
+                contigs,
+                threads,
+                names,
+                filters=filters,
+                parts=lambda found: assembly_samples(found, contigs, splitting)[1],
+                with_links=links is not None,
             )
         elif alignments:
             result, joins = measure_alignments(

@@ -41,16 +41,33 @@ def add_identity_option(group: _ArgumentGroup) -> None:
     )
 
 
+def add_split_options(group: ArgumentParser | _ArgumentGroup) -> None:
+    group.add_argument(
+        "--split-by",
+        metavar="TEXT",
+        help="for joined assemblies: keep samples apart, each named in its contigs before this text",
+    )
+    group.add_argument(
+        "--no-split",
+        action="store_true",
+        help="take all contigs together, even if they are joined assemblies",
+    )
+
+
 def add_binning_options(parser: ArgumentParser) -> None:
     parser.add_argument("--contigs", metavar="FASTA", help="the assembly")
     parser.add_argument("--output", metavar="DIR", help="where to write")
-    group = parser.add_argument_group("depth (give one of the first two)")
+    group = parser.add_argument_group("depth (from --reads, --alignments or --coverage)")
+    add_read_options(group)
     group.add_argument(
         "--alignments", nargs="+", metavar="BAM", help="reads mapped to the contigs, a file a sample"
     )
     group.add_argument("--coverage", metavar="TSV", help="depth of each contig in each sample")
     group.add_argument(
-        "--names", nargs="+", metavar="NAME", help="the samples of --alignments (default: the files' names)"
+        "--names",
+        nargs="+",
+        metavar="NAME",
+        help="the samples of --reads or --alignments (default: the files' names)",
     )
     add_identity_option(group)
     group = parser.add_argument_group("further evidence")
@@ -73,13 +90,6 @@ def add_binning_options(parser: ArgumentParser) -> None:
         metavar="P",
         help="a contig that is less sure of its bin stays unbinned",
     )
-    group.add_argument(
-        "--split-by",
-        metavar="TEXT",
-        help="for joined assemblies: keep samples apart, each named in its contigs before this text",
-    )
-    group.add_argument(
-        "--no-split", action="store_true", help="bin all contigs together, even if they are joined assemblies"
-    )
+    add_split_options(group)
     group.add_argument("--prefix", metavar="TEXT", help="name the bins TEXT_bin_1, TEXT_bin_2 and so on")
     group.add_argument("--sample-id", metavar="TEXT", help="the @SampleID of biobox.binning, for AMBER")

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from mglex_core.cli.options import add_identity_option, add_read_options
+from mglex_core.cli.options import add_identity_option, add_read_options, add_split_options
 
 DESCRIPTION = """Measure the mean read depth of each contig in each sample, or join depth tables.
 Reads need no alignment: they are placed on --contigs here.
@@ -20,16 +20,14 @@ def add_options(parser: ArgumentParser) -> None:
         "strobealign, Vamb, BBMap, samtools coverage, mosdepth or Flye",
     )
     parser.add_argument(
-        "--contigs", metavar="FASTA", help="the assembly: it sets the rows and their order, and reads and CRAM need it"
+        "--contigs",
+        metavar="FASTA",
+        help="the assembly: it sets the rows and their order, and reads and CRAM need it",
     )
     parser.add_argument(
         "--names", nargs="+", metavar="NAME", help="the samples' names, in place of file and column names"
     )
-    parser.add_argument(
-        "--split-by",
-        metavar="TEXT",
-        help="for joined assemblies, each named in its contigs before this text: give each all of --reads",
-    )
+    add_split_options(parser)
     parser.add_argument("--output", metavar="TSV", help="the table of depths")
     parser.add_argument("--format", choices=("mglex", "metabat"), help="the layout of that table")
     parser.add_argument("--links", metavar="TSV", help="also write how many reads join each two contigs")

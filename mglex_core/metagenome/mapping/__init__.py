@@ -1,1 +1,1 @@
-"""Placing reads on contigs, just well enough for depth and links. docs/methods/read-mapping.md explains it."""
+"""Finding where reads lie on the contigs, as exactly as depths and links need."""

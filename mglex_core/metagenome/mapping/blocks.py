@@ -39,7 +39,9 @@ def place_block(index: Index, block: ReadBlock) -> PlacedBlock:
     return PlacedBlock(short, long, reads.lengths, stated_errors)
 
 
-def _place(method: ModuleType, index: Index, reads: PackedReads, chosen: Integers, has_mate: Bytes) -> Integers:
+def _place(
+    method: ModuleType, index: Index, reads: PackedReads, chosen: Integers, has_mate: Bytes
+) -> Integers:
     parts = [np.empty((0, COLUMNS), np.int32)]
     work = method.make_workspace(index, reads) if len(chosen) else None
     while len(chosen):

@@ -38,7 +38,8 @@ class Index(NamedTuple):
 def pack_contigs(batches: Iterable[Sequences]) -> tuple[list[str], Integers, Integers]:
     """Their names, lengths and cells."""
     names: list[str] = []
-    lengths, cells = [np.empty(0, np.int64)], [np.zeros(CELL, np.int64)]
+    lengths: list[Integers] = [np.empty(0, np.int64)]
+    cells = [np.zeros(CELL, np.int64)]
     for batch in batches:
         lengths.append(batch.lengths)
         starts = cell_starts(lengths[-1], 0)

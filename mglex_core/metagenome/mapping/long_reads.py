@@ -17,8 +17,8 @@ _LONGEST_GAP, _BAND_BITS, _LEAST_HITS = 5000, 8, 3
 _ERROR_COST = 4  # matches that one error outweighs
 _SLOTS = 1 << 14
 _AHEAD = 8
-# The columns of a chain. _FIRST and _LAST number its outer seeds in the read, and _ORIGIN and _PLACE are their
-# positions in the assembly. _FROM and _TO are on the read, _START and _END on the contig.
+# The columns of a chain. _FIRST and _LAST number its outer seeds in the read, and _ORIGIN and _PLACE are
+# their positions in the assembly. _FROM and _TO are on the read, _START and _END on the contig.
 _CONTIG, _STRAND, _HITS, _FIRST, _LAST, _ORIGIN, _PLACE = range(7)
 _NEXT, _FROM, _TO, _START, _END, _ERRORS, _SCORE, _TIES, _RANK, _ORDER = range(7, 17)
 _OPEN, _BEATEN = 0, -1  # in place of the number of ties
@@ -114,7 +114,10 @@ def _add_hit(index: Index, work: Workspace, count: int, seed: int, place: int, s
 @lean_kernel
 def _measure(index: Index, chain: Integers, listed: Integers, read_start: int, read_end: int) -> None:
     """Carry a chain on past its outer seeds, and estimate its errors from the share of seeds that it has."""
-    contig_start, contig_end = index.contigs[chain[_CONTIG], seeds.START], index.contigs[chain[_CONTIG], seeds.END]
+    contig_start, contig_end = (
+        index.contigs[chain[_CONTIG], seeds.START],
+        index.contigs[chain[_CONTIG], seeds.END],
+    )
     first, last = listed[chain[_FIRST], 0], listed[chain[_LAST], 0] + SEED_LENGTH
     low, high = min(chain[_ORIGIN], chain[_PLACE]), max(chain[_ORIGIN], chain[_PLACE]) + SEED_LENGTH
     left, right = low - contig_start, contig_end - high

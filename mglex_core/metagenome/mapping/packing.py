@@ -2,7 +2,8 @@
 
 A cell of three words holds 64 bases: their low bits, their high bits, and the number of their sequence. Each
 sequence starts a cell, and an empty cell lies at either end of the array. The two bits are those that tell
-the letters apart in ASCII: A is 00, C 01, T and U 10, G 11, in either case. Other letters pass as one of these.
+the letters apart in ASCII: A is 00, C 01, T and U 10, G 11, in either case.
+Other letters pass as one of these.
 """
 
 from typing import NamedTuple
@@ -42,7 +43,13 @@ def pack_reads(block: ReadBlock) -> PackedReads:
 
 @lean_kernel
 def pack(
-    text: Bytes, sources: Integers, lengths: Integers, starts: Integers, first: int, step: int, cells: Integers
+    text: Bytes,
+    sources: Integers,
+    lengths: Integers,
+    starts: Integers,
+    first: int,
+    step: int,
+    cells: Integers,
 ) -> None:
     """Pack every `step`th sequence from the `first`. The text must go on for 64 bytes after the last."""
     for index in range(len(sources)):

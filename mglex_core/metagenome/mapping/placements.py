@@ -3,9 +3,9 @@
 from mglex_core.arrays import Integers
 from mglex_core.jit import lean_kernel
 
-# READ counts from the block's first read, and MOLECULE is the same for both mates. The rows of a molecule in one
-# part follow each other in their order along it. START and END count from the contig's start. ERRORS are bases
-# that differ. SHARES is the number of rows among which this stretch of the read is shared out.
+# READ counts from the block's first read, and MOLECULE is the same for both mates. The rows of a molecule in
+# one part follow each other in their order along it. START and END count from the contig's start. ERRORS are
+# bases that differ. SHARES is the number of rows among which this stretch of the read is shared out.
 READ, MOLECULE, CONTIG, START, END, ERRORS, SHARES, COLUMNS = range(8)
 MOST_SHARES = 4
 WHOLE_READ = 12  # the weight of a read, which any number of shares divides

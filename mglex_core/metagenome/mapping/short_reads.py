@@ -109,7 +109,9 @@ def _find_candidates(
             at = position if strand > 0 else position + SEED_LENGTH - 1  # the read's base at `place`
             if _is_known(work.candidates, work.heads[part], mate, strand, place - strand * at):
                 continue
-            score = _compare(index, reads.cells, (start, at, end), strand, contig, place, work.candidates[count])
+            score = _compare(
+                index, reads.cells, (start, at, end), strand, contig, place, work.candidates[count]
+            )
             if score >= _LEAST_SCORE:
                 work.candidates[count, _NEXT], work.candidates[count, _MATE] = work.heads[part], mate
                 if work.heads[part] < 0:
@@ -139,7 +141,10 @@ def _list_and_prefetch(index: Index, cells: Integers, start: int, end: int, list
 @lean_kernel
 def _is_known(candidates: Integers, other: int, mate: int, strand: int, diagonal: int) -> bool:
     while other >= 0 and candidates[other, _MATE] == mate:
-        if abs(candidates[other, _DIAGONAL] - diagonal) <= _LONGEST_GAP and candidates[other, _STRAND] == strand:
+        if (
+            abs(candidates[other, _DIAGONAL] - diagonal) <= _LONGEST_GAP
+            and candidates[other, _STRAND] == strand
+        ):
             return True
         other = candidates[other, _NEXT]
     return False
@@ -230,9 +235,7 @@ def _find_gap(
 
 
 @lean_kernel
-def _choose(
-    candidates: Integers, head: int, read: int, mates: int, rows: Integers, row: int
-) -> int:
+def _choose(candidates: Integers, head: int, read: int, mates: int, rows: Integers, row: int) -> int:
     """Share each mate among its best places in one part. Returns the next free row."""
     for mate in range(mates):
         best = ties = 0

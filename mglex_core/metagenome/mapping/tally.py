@@ -62,7 +62,9 @@ def _count(
         if errors > allowed and errors > tolerance.errors[min(width, len(tolerance.errors) - 1)]:
             continue
         is_placed[read] = 1
-        add_stretch(totals, contig, rows[row, at.START], rows[row, at.END], at.WHOLE_READ // rows[row, at.SHARES])
+        add_stretch(
+            totals, contig, rows[row, at.START], rows[row, at.END], at.WHOLE_READ // rows[row, at.SHARES]
+        )
         if rows[row, at.SHARES] > 1:
             continue
         if rows[row, at.MOLECULE] != molecule:

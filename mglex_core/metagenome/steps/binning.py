@@ -34,6 +34,7 @@ from mglex_core.metagenome.steps.depth import measure_alignments
 from mglex_core.metagenome.steps.evidence import load_evidence, load_markers
 from mglex_core.metagenome.steps.extraction import write_bins
 from mglex_core.metagenome.steps.markers import find_markers
+from mglex_core.metagenome.steps.reads import measure_reads
 from mglex_core.metagenome.steps.samples import assembly_samples
 from mglex_core.metagenome.steps.summary import write_summary
 from mglex_core.progress import log
@@ -71,11 +72,21 @@ def load_inputs(options: BinOptions, outputs: Outputs) -> Inputs:
         threads=threads,
         min_length=options.min_length,
     )
-    part_names, parts = assembly_samples(evidence.names, options)
+    part_names, parts = assembly_samples(evidence.names, options.contigs, options.splitting)
     markers = None if options.markers is None else load_markers(options.markers, evidence)
     links = _load_links(options.links, evidence) if options.links else None
-    depths = None
-    if options.alignments:
+    depths, filters = None, ReadFilters(min_identity=options.min_identity)
+    if options.reads:
+        depths, links = measure_reads(
+            options.read_files,
+            options.contigs,
+            threads,
+            options.names,
+            filters=filters,
+            parts=lambda _: parts,
+        )
+        evidence = with_coverage(evidence, depths, options.reads[0])
+    elif options.alignments:
         assembly = ContigList(options.contigs, evidence.names, evidence.lengths)
         depths, links = measure_alignments(
             options.alignments,
@@ -83,7 +94,7 @@ def load_inputs(options: BinOptions, outputs: Outputs) -> Inputs:
             outputs.scratch(),
             threads,
             options.names,
-            filters=ReadFilters(min_identity=options.min_identity),
+            filters=filters,
             assembly=assembly,
         )
         evidence = with_coverage(evidence, depths, options.alignments[0])

@@ -1,15 +1,16 @@
 """Depths and links from reads that are not aligned."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import numpy as np
 
+from mglex_core.arrays import Integers
 from mglex_core.errors import InputError, StrPath, UsageError, check_range
 from mglex_core.io.fasta import read_fasta
 from mglex_core.io.fastq import map_reads
@@ -22,7 +23,6 @@ from mglex_core.metagenome.mapping.index import Index, build_index, pack_contigs
 from mglex_core.metagenome.mapping.tally import ReadTally
 from mglex_core.metagenome.mapping.tolerance import blocks_to_learn_from, learn_errors
 from mglex_core.metagenome.steps.depth import choose_names, file_name
-from mglex_core.metagenome.steps.parts import parts_of
 from mglex_core.progress import log, report_progress
 
 MIN_PLACED = 0.005
@@ -48,7 +48,7 @@ class ReadFiles:
 
     @property
     def samples(self) -> list[tuple[StrPath, StrPath | None]]:
-        return list(zip(self.reads, self.mates or [None] * len(self.reads), strict=True))
+        return list(zip_longest(self.reads, self.mates))
 
 
 def measure_reads(
@@ -58,15 +58,18 @@ def measure_reads(
     names: Sequence[str],
     *,
     filters: ReadFilters,
-    split_by: str | None,
+    parts: Callable[[list[str]], Integers],
     with_links: bool = True,
 ) -> tuple[Coverage, Links]:
-    """One sample a file or pair of files, and the links of all together."""
+    """One sample a file or pair of files, and the links of all together.
+
+    `parts` tells from the contigs' names which of several joined assemblies each is in.
+    """
     samples = choose_names(names, [_sample_name(*pair) for pair in files.samples])
     _check_files(files)
     contig_names, lengths, cells = pack_contigs(read_fasta(contigs))
     check_limit(int(lengths.sum()), MAX_INDEXED_BASES, "bases", contigs)
-    index = build_index(cells, lengths, parts_of(contig_names, split_by, contigs))
+    index = build_index(cells, lengths, parts(contig_names))
     links = LinkCounter(contig_names)
     depth, variance = np.zeros((2, len(lengths), len(samples)), np.float32)
     for column, (sample, pair) in enumerate(zip(samples, files.samples, strict=True)):
@@ -121,7 +124,9 @@ def _check_files(files: ReadFiles) -> None:
 
 def _are_mates(first: StrPath, first_header: str, second: StrPath, second_header: str) -> bool:
     """Of two files whose first reads have one name. Simulated samples may have that by chance."""
-    numbers = [re.findall(r"^\S+(?:/|\s)([12])(?::|\s|$)", header) for header in (first_header, second_header)]
+    numbers = [
+        re.findall(r"^\S+(?:/|\s)([12])(?::|\s|$)", header) for header in (first_header, second_header)
+    ]
     if all(numbers) and numbers[0] != numbers[1]:
         return True
     return _SRA_NAME.match(first_header) is not None and _sample_name(first, second) != file_name(first)
