@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from mglex_core.arrays import Integers
+from mglex_core.arrays import Flags, Integers
+
+
+def offsets_of(counts: Integers | Flags) -> Integers:
+    """Where runs of these lengths start, and where the last one ends."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
 
 
 def run_indices(starts: Integers, lengths: Integers) -> Integers:

@@ -46,11 +46,11 @@ def make_chromosome(chrom, random):
     return "".join(bases)
 
 
-def convert(chrom, genome, start, end, is_bottom, haplotype, random):
+def convert(chrom, genome, start, end, is_bottom, haplotype, random, second_kind):
     """The molecule's bases after bisulfite, and Bismark's letter for each."""
     cytosine, converted, partner, step = ("G", "A", "C", -1) if is_bottom else ("C", "T", "G", 1)
     changed = {position: base for where, position, _, base in VARIANTS if where == chrom and haplotype == 2}
-    cell = random.integers(2)
+    cell = random.integers(2) if second_kind is None else int(random.random() < second_kind)
     bases, letters = [], []
     for position in range(start, end):
         base, letter = changed.get(position, genome[position]), "."
@@ -74,11 +74,11 @@ def level_at(chrom, position, cell, haplotype):
     return BACKGROUND
 
 
-def make_pair(header, chrom, genome, name, random):
+def make_pair(header, chrom, genome, name, random, second_kind):
     size = int(np.clip(random.normal(190, 35), READ_LENGTH, 300))
     start = int(random.integers(2, len(genome) - size - 2))
     is_bottom, haplotype = random.random() < 0.5, int(random.integers(1, 3))
-    bases, letters = convert(chrom, genome, start, start + size, is_bottom, haplotype, random)
+    bases, letters = convert(chrom, genome, start, start + size, is_bottom, haplotype, random, second_kind)
     is_phased, is_duplicate = random.random() < 0.9, random.random() < 0.03
     for is_right, offset in enumerate((0, size - READ_LENGTH)):
         read = pysam.AlignedSegment(header)
@@ -113,18 +113,24 @@ def write_example(folder):
     ]
     (folder / "methylation-variants.vcf").write_text("\n".join(vcf) + "\n")
 
+    write_sample(folder / "methylation.bam", genomes, random, None)
+    write_sample(folder / "methylation-2.bam", genomes, random, 0.85)
+    api.calls(alignments=folder / "methylation.bam", output=folder / "methylation-calls.tsv")
+
+
+def write_sample(path, genomes, random, second_kind):
+    """`second_kind` is the share of that kind of cell; None is one half."""
     sequences = [{"SN": chrom, "LN": length} for chrom, length in LENGTHS.items()]
     header = pysam.AlignmentHeader.from_dict({"HD": {"VN": "1.6", "SO": "coordinate"}, "SQ": sequences})
     chroms = [chrom for chrom, length in LENGTHS.items() for _ in range(length * DEPTH // (2 * READ_LENGTH))]
     reads = [
         read
         for number, chrom in enumerate(chroms, 1)
-        for read in make_pair(header, chrom, genomes[chrom], f"read{number}", random)
+        for read in make_pair(header, chrom, genomes[chrom], f"read{number}", random, second_kind)
     ]
-    with pysam.AlignmentFile(folder / "methylation.bam", "wb", header=header) as bam:
+    with pysam.AlignmentFile(path, "wb", header=header) as bam:
         for read in sorted(reads, key=lambda read: (read.reference_id, read.reference_start)):
             bam.write(read)
-    api.calls(alignments=folder / "methylation.bam", output=folder / "methylation-calls.tsv")
 
 
 if __name__ == "__main__":

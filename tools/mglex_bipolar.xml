@@ -13,7 +13,7 @@
     </macros>
     <expand macro="setup" topic="topic_3295" operation="operation_3206"/>
     <command detect_errors="exit_code"><![CDATA[
-#if $reads.source == 'alignments'
+#if $reads.source not in ('calls', 'segments')
     @LINK_READS@
 #end if
 @MGLEX@ bipolar
@@ -22,14 +22,13 @@
             --segments '$table'
         #end for
     #else
-        #if $reads.source == 'alignments'
-            @READS@
-        #else
+        #if $reads.source == 'calls'
             --calls '$reads.calls'
+        #else
+            @READS@
+            @METHYLATION@
         #end if
-        #if $reads.regions
-            --regions '$reads.regions'
-        #end if
+        @REGIONS@
         --window $reads.windows.window
         --max-span $reads.windows.max_span
     #end if
@@ -46,15 +45,16 @@
     <inputs>
         <conditional name="reads">
             <param name="source" type="select" label="Reads come as">
-                <option value="alignments" selected="true">Alignments</option>
+                <expand macro="read_sources"/>
                 <option value="calls">A table from MGLEX calls</option>
                 <option value="segments">Segments of earlier runs, to join</option>
             </param>
-            <when value="alignments">
-                <expand macro="reads">
-                    <expand macro="cutting"/>
-                </expand>
-            </when>
+            <expand macro="read_branches">
+                <expand macro="cutting"/>
+                <section name="kind" title="Variants, modification and motifs">
+                    <expand macro="methylation"/>
+                </section>
+            </expand>
             <when value="calls">
                 <expand macro="table" argument="--calls" label="Calls" help="From MGLEX calls."/>
                 <expand macro="cutting"/>

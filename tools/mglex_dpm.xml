@@ -9,9 +9,7 @@
 @MGLEX@ dpm
     #if $reads.source == 'calls'
         --calls '$reads.calls'
-        #if $reads.regions
-            --regions '$reads.regions'
-        #end if
+        @REGIONS@
     #else
         --matrix '$reads.matrix'
     #end if

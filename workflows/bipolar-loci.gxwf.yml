@@ -18,6 +18,28 @@ inputs:
     format: [fasta, fasta.gz]
     optional: true
     doc: The genome that they were aligned to. Reads from Bismark, DRAGEN, Nanopore and PacBio need none.
+  variants:
+    type: data
+    format: [vcf, vcf_bgzip]
+    optional: true
+    doc: The sample's variants, which tell allele-specific from cell-specific methylation.
+  regions:
+    type: data
+    format: [bed, txt]
+    optional: true
+    doc: A BED file. Without it, all reads are searched.
+  min_reads:
+    type: int
+    default: 10
+    doc: The fewest reads at a place that is tested.
+  gap:
+    type: float
+    default: 0.5
+    doc: The difference in methylation that the two groups of reads must exceed, from 0.1 to 0.9.
+  fdr:
+    type: float
+    default: 0.05
+    doc: The false discovery rate.
 outputs:
   segments:
     outputSource: bipolar/segments
@@ -27,6 +49,8 @@ outputs:
     outputSource: bipolar/bed
   report:
     outputSource: bipolar/report
+  reads:
+    outputSource: dpm/assignments
   clusters:
     outputSource: dpm/clusters
   pictures:
@@ -38,15 +62,18 @@ steps:
     tool_version: 0.1.0+galaxy0
     state:
       reads:
+        source: alignments
         genome: {source: history}
-        regions: null
-        sites: null
-        filters: {min_mapq: 10, min_base_quality: 10, keep_duplicates: false, mask: null, trim_start: 0,
+        typed: null
+        kind: {source: methylation, mask: null, modification: 5mC, motif: null}
+        filters: {min_mapq: 10, min_base_quality: 10, keep_duplicates: false, read_groups: false, trim_start: 0,
           trim_end: 0, trim_start_r2: null, trim_end_r2: null}
         long_reads: {min_confidence: 0.8, hydroxymethyl: missing, unlisted_unknown: false}
     in:
       reads|alignments: alignments
       reads|genome|reference: reference
+      reads|regions: regions
+      reads|kind|variants: variants
   bipolar:
     doc: Tests each window of CpGs, and merges the bipolar ones into loci.
     tool_id: mglex_bipolar
@@ -55,18 +82,20 @@ steps:
       reads:
         source: calls
         regions: null
+        typed: null
         windows: {window: 4, max_span: 10000}
-      min_reads: 10
-      fdr: 0.05
-      advanced: {method: calibrated, tau: 0.5, delta: 0.5, min_group: 2}
+      advanced: {method: calibrated, delta: 0.5, min_group: 2}
     in:
       reads|calls: calls/calls
+      min_reads: min_reads
+      fdr: fdr
+      advanced|tau: gap
   dpm:
     doc: Clusters and draws the reads of each locus.
     tool_id: mglex_dpm
     tool_version: 0.1.0+galaxy0
     state:
-      reads: {source: calls}
+      reads: {source: calls, typed: null}
       pictures: 20
       advanced: {alpha: 1.0, prior_a: 0.1, prior_b: 0.1, priors: null}
     in:

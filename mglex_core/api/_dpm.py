@@ -6,7 +6,6 @@ import numpy as np
 
 from mglex_core.api._run import tool_run
 from mglex_core.errors import InputError, StrPath, UsageError, check_range
-from mglex_core.io.bed import read_bed
 from mglex_core.io.regions import Regions
 from mglex_core.methylation.calling.calls import Calls
 from mglex_core.methylation.clustering.mixture import ALPHA, MAX_CLUSTERS, PRIOR, cluster_reads
@@ -15,6 +14,7 @@ from mglex_core.methylation.clustering.regions import reads_in_regions, reads_in
 from mglex_core.methylation.formats.calls import read_calls
 from mglex_core.methylation.formats.clusters import write_clusters
 from mglex_core.methylation.formats.matrix import read_matrix, read_priors
+from mglex_core.methylation.steps.calls import Paths, load_regions, region_files
 from mglex_core.parallel import DEFAULT_THREADS, ordered_map
 from mglex_core.progress import log, report_progress
 
@@ -25,7 +25,7 @@ def dpm(
     *,
     output: StrPath,
     calls: StrPath | None = None,
-    regions: StrPath | None = None,
+    regions: Paths | None = None,
     matrix: StrPath | None = None,
     alpha: float = ALPHA,
     prior_a: float = PRIOR,
@@ -46,12 +46,12 @@ def dpm(
     if matrix is not None and regions is not None:
         raise UsageError("--regions needs --calls; a matrix is one region")
 
-    with tool_run("dpm", [calls, regions, matrix, priors], threads) as outputs:
+    with tool_run("dpm", [calls, *region_files(regions), matrix, priors], threads) as outputs:
         from mglex_core.methylation.report.clusters import Gallery, write_cluster_report
 
         folder = outputs.folder(output)
         site_priors = {} if priors is None else read_priors(priors)
-        wanted = None if regions is None else read_bed(regions)
+        wanted = load_regions(regions)
         reads: Iterable[RegionReads] = [] if matrix is None else read_matrix(matrix)
         if calls is not None:
             stream = read_calls(calls, outputs.scratch())

@@ -14,18 +14,16 @@ BASE_A, BASE_C, BASE_G, BASE_T = 1, 2, 4, 8
 
 
 @dataclass(frozen=True)
-class Cpgs:
-    chroms: list[str]
-    lengths: Integers  # 0 for a chromosome that the reference lacks
-    places: Integers  # of the forward-strand C
-
-
-@dataclass(frozen=True)
 class Variants:
     """Substitutions of single bases."""
 
     places: Integers
     alleles: Bytes  # the reference base times 16, plus the set of alternative bases
+    is_heterozygous: Flags  # or of unknown genotype
+
+    def heterozygous(self) -> "Variants":
+        keep = self.is_heterozygous
+        return Variants(self.places[keep], self.alleles[keep], keep[keep])
 
 
 @dataclass(frozen=True)

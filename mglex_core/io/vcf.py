@@ -15,19 +15,23 @@ from mglex_core.progress import log
 _BASES = {"A": BASE_A, "C": BASE_C, "G": BASE_G, "T": BASE_T}
 
 
-def read_variants(path: StrPath, chroms: Sequence[str]) -> Variants:
-    """The substitutions that pass their filters. Several bases in a row count one by one."""
+def read_variants(path: StrPath, chroms: Sequence[str], genotypes: bool = False) -> Variants:
+    """The substitutions that pass their filters. Several bases in a row count one by one.
+
+    Reading the `genotypes` takes longer; without them, each variant may be heterozygous.
+    """
     numbers = {name: number for number, name in enumerate(chroms)}
-    places, alleles = array("q"), array("B")
+    places, alleles, mixed = array("q"), array("B"), array("B")
     seen: dict[str, None] = {}
     records = used = 0
-    for chrom, start, (reference, *alternatives), filters in _records(path):
+    for chrom, start, (reference, *alternatives), filters, is_mixed in _records(path, genotypes):
         seen[chrom] = None
         before = len(places)
         if chrom in numbers and filters in ([], ["PASS"]) and 0 <= start <= MAX_POSITION - len(reference):
             for offset, pair in _substitutions(reference, alternatives):
                 places.append((numbers[chrom] << 32) + start + offset)
                 alleles.append(pair)
+                mixed.append(is_mixed)
         records += 1
         used += len(places) > before
     check_shared_chromosome(list(seen), chroms, path)
@@ -38,7 +42,7 @@ def read_variants(path: StrPath, chroms: Sequence[str]) -> Variants:
     unique, rows = np.unique(np.asarray(places), return_inverse=True)
     merged = np.zeros(len(unique), np.uint8)
     np.bitwise_or.at(merged, rows, np.asarray(alleles))
-    return Variants(unique, merged)
+    return Variants(unique, merged, np.bincount(rows, mixed, len(unique)) > 0)
 
 
 def _substitutions(reference: str, alternatives: list[str]) -> Iterator[tuple[int, int]]:
@@ -49,15 +53,27 @@ def _substitutions(reference: str, alternatives: list[str]) -> Iterator[tuple[in
                     yield offset, _BASES[old] << 4 | _BASES[new]
 
 
-def _records(path: StrPath) -> Iterator[tuple[str, int, tuple[str, ...], list[int | str]]]:
+def _may_be_heterozygous(record: pysam.VariantRecord) -> bool:
+    genotypes = [sample.get("GT") or (None,) for sample in record.samples.values()]
+    known = [genotype for genotype in genotypes if None not in genotype]
+    return not known or any(len(set(genotype)) > 1 for genotype in known)
+
+
+def _records(
+    path: StrPath, genotypes: bool
+) -> Iterator[tuple[str, int, tuple[str, ...], list[int | str], bool]]:
     verbosity = pysam.set_verbosity(0)
     count = None
     try:
         # Given a name, htslib would also look for an index, and fail on plain gzip.
-        with Path(path).open("rb") as source, pysam.VariantFile(source, drop_samples=True) as records:  # type: ignore[arg-type]
+        with (
+            Path(path).open("rb") as source,
+            pysam.VariantFile(source, drop_samples=not genotypes) as records,  # type: ignore[arg-type]
+        ):
             count = 0
             for record in records:
-                yield record.chrom, record.start, record.alleles or ("",), record.filter.keys()
+                is_mixed = not genotypes or _may_be_heterozygous(record)
+                yield record.chrom, record.start, record.alleles or ("",), record.filter.keys(), is_mixed
                 count += 1
     except (OSError, ValueError, TypeError) as error:
         if isinstance(error, PermissionError):

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from mglex_core.cli.tools.calls import add_call_options
+from mglex_core.cli.tools.calls import TYPED_REGION, add_call_options
 from mglex_core.methylation.bipolar.segments import MAX_WINDOW, METHODS, MIN_WINDOW
 
 DESCRIPTION = """Find loci whose reads form a mostly unmethylated and a mostly methylated group.
@@ -12,7 +12,9 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--output", metavar="DIR", help="the folder for segments, loci and the report")
 
     add = parser.add_argument_group("input (give one)").add_argument
-    add("--alignments", metavar="BAM", help="anything that `mglex calls` reads")
+    add(
+        "--alignments", nargs="+", metavar="BAM", help="anything that `mglex calls` reads; samples are pooled"
+    )
     add("--calls", metavar="TSV", help="a table from `mglex calls`")
     add(
         "--segments",
@@ -22,7 +24,12 @@ def add_options(parser: ArgumentParser) -> None:
     )
 
     add = parser.add_argument_group("segments").add_argument
-    add("--regions", metavar="BED", help="test only the segments whose first site is in these regions")
+    add(
+        "--regions",
+        nargs="+",
+        metavar="BED",
+        help=f"test only the segments that start in these regions; {TYPED_REGION}",
+    )
     add("--window", type=int, metavar="N", help=f"sites in a segment, from {MIN_WINDOW} to {MAX_WINDOW}")
     add(
         "--max-span",

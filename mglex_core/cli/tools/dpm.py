@@ -15,6 +15,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--calls", metavar="TSV", help="a table from `mglex calls`")
     add(
         "--regions",
+        nargs="+",
         metavar="BED",
         help="cluster each of these on its own; without it, each stretch of overlapping reads",
     )

@@ -27,8 +27,7 @@ def excerpt(path: StrPath, header: AlignmentHeader, regions: Regions, scratch: P
     import pysam  # it takes a while to import
 
     bed, copy = scratch / "excerpt.bed", scratch / "excerpt.bam"
-    # A read that starts just after a region may have the G of its last CpG.
-    lines = (f"{regions.chroms[row]}\t{regions.starts[row]}\t{regions.ends[row] + 1}\n" for row in known)
+    lines = (f"{regions.chroms[row]}\t{regions.starts[row]}\t{regions.ends[row]}\n" for row in known)
     bed.write_text("".join(lines), "utf-8")
     verbosity = pysam.set_verbosity(0)
     try:

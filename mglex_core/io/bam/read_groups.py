@@ -11,12 +11,12 @@ _READ_GROUP = bam.tag_code("RG")
 
 
 class ReadGroups:
-    """The samples (`SM`) of a header. The last, None, is that of the reads with no named sample."""
+    """The samples of a header, as a field names them. The last, None, is that of the reads with no name."""
 
-    def __init__(self, header: str) -> None:
+    def __init__(self, header: str, field: str = "SM") -> None:
         lines = (line.split("\t") for line in header.splitlines() if line.startswith("@RG\t"))
-        groups = ({field[:2]: field[3:] for field in fields} for fields in lines)
-        sample_of = {group.get("ID", ""): name for group in groups if (name := group.get("SM", "").strip())}
+        groups = ({cell[:2]: cell[3:] for cell in cells} for cells in lines)
+        sample_of = {group.get("ID", ""): name for group in groups if (name := group.get(field, "").strip())}
         numbers = {name: number for number, name in enumerate(dict.fromkeys(sample_of.values()))}
         self.samples: list[str | None] = [*numbers, None] if len(numbers) > 1 else [None]
         self._sample_of_hash = {
@@ -29,12 +29,19 @@ class ReadGroups:
         """The block's records by the number of their sample."""
         if len(self.samples) == 1:
             return {0: block}
+        samples = self.numbers(block)
+        found = np.unique(samples).tolist()
+        return {number: RecordBlock(block.data, block.starts[samples == number]) for number in found}
+
+    def numbers(self, block: RecordBlock) -> Integers:
+        """That of each record's sample."""
+        if len(self.samples) == 1:
+            return np.zeros_like(block.starts)
         hashes = np.empty_like(block.starts)
         _hash_groups(block.data, block.starts, hashes)
         found, group_of_record = np.unique(hashes, return_inverse=True)
         numbers = [self._sample_of_hash.get(group, len(self.samples) - 1) for group in found.tolist()]
-        samples = np.array(numbers, np.int64)[group_of_record]
-        return {number: RecordBlock(block.data, block.starts[samples == number]) for number in set(numbers)}
+        return np.array(numbers, np.int64)[group_of_record]
 
 
 @lean_kernel

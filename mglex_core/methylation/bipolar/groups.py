@@ -6,10 +6,9 @@ import numpy as np
 
 from mglex_core.arrays import Flags, Floats, Integers
 from mglex_core.methylation.bipolar.segments import Segments
-from mglex_core.methylation.calling.pieces import offsets_of
 from mglex_core.methylation.clustering.mixture import ALPHA, PRIOR, log_terms
 from mglex_core.methylation.clustering.search import LogTerms, Patterns, best_partitions
-from mglex_core.runs import run_bounds, run_hashes, run_indices
+from mglex_core.runs import offsets_of, run_bounds, run_hashes, run_indices
 
 _ROOM = 16  # clusters in a segment
 _PATTERNS_AT_ONCE = 500_000

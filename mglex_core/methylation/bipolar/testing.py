@@ -15,7 +15,7 @@ from mglex_core.methylation.bipolar.segments import METHODS, Segments
 PAPER_MAX_P, PAPER_MIN_GAP = 0.05, 0.3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rules:
     method: str = "calibrated"
     tau: float = 0.5

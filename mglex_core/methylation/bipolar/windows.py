@@ -14,9 +14,9 @@ from mglex_core.arrays import Flags, Integers
 from mglex_core.io.regions import MAX_POSITION, Regions, places_of
 from mglex_core.methylation.bipolar.segments import Segments, segments_from_keys
 from mglex_core.methylation.calling.calls import Calls
-from mglex_core.methylation.calling.pieces import offsets_of, take_ragged
+from mglex_core.methylation.calling.pieces import take_ragged
 from mglex_core.methylation.clustering.regions import rows_by_chromosome
-from mglex_core.runs import run_bounds, run_hashes, run_indices
+from mglex_core.runs import offsets_of, run_bounds, run_hashes, run_indices
 
 CALLS_PER_BATCH = 400_000
 
@@ -110,7 +110,16 @@ def batches(stream: Iterable[Calls]) -> Iterator[Batch]:
 def _reaching(block: Calls, position: int) -> Calls:
     rows = np.flatnonzero(block.last_sites >= position)
     offsets, sites, calls = take_ragged(rows, block.offsets, block.sites, block.calls)
-    return Calls(block.chrom, offsets, sites, calls, block.haplotypes[rows], block.packed_names[:0])
+    return Calls(
+        block.chrom,
+        offsets,
+        sites,
+        calls,
+        block.haplotypes[rows],
+        block.samples[rows],
+        block.packed_names[:0],
+        (),
+    )
 
 
 def _tally(window: int, keys: Integers, haplotypes: Integers) -> Segments:

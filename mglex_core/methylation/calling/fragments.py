@@ -22,12 +22,14 @@ BATCH_BYTES = 1 << 20
 RUN_BYTES = 1 << 25
 CHUNKS_PER_RUN = 256
 END = 2**63 - 1
-_CONFLICT = 2
+_CONFLICT = 255
 
 Batch = tuple[Pieces, int]
 
 
-def fragments_in_order(batches: Iterable[Batch], chroms: Sequence[str]) -> Iterator[Calls]:
+def fragments_in_order(
+    batches: Iterable[Batch], chroms: Sequence[str], samples: tuple[str, ...]
+) -> Iterator[Calls]:
     """Join mates, and hand on each fragment as soon as nothing can change it or come before it."""
     waiting: list[Pieces] = []
     room = BATCH_BYTES
@@ -38,9 +40,9 @@ def fragments_in_order(batches: Iterable[Batch], chroms: Sequence[str]) -> Itera
             fragments, rest = _finish(concatenate(waiting), floor - MATE_REACH)
             # Waiting for as much again as was left keeps the work linear at any depth.
             waiting, room = [rest], max(BATCH_BYTES, rest.nbytes)
-            yield from fragments.by_chromosome(chroms)
+            yield from fragments.by_chromosome(chroms, samples)
     if waiting:
-        yield from _finish(concatenate(waiting), END)[0].by_chromosome(chroms)
+        yield from _finish(concatenate(waiting), END)[0].by_chromosome(chroms, samples)
 
 
 def sort_pieces(parts: Iterable[Pieces], scratch: Path) -> Iterator[Batch]:
@@ -83,7 +85,8 @@ def _finish(pieces: Pieces, border: int) -> tuple[Pieces, Pieces]:
     order = np.argsort(places, kind="stable")
     leaders, followers = np.empty_like(order), np.full_like(order, -1)
     slots = np.full(2 << len(pieces).bit_length(), -1)
-    _link_mates(order, places, pieces.keys, slots, leaders, followers)
+    keys = pieces.keys ^ pieces.samples.astype(np.int64) << 24  # samples may use the same names
+    _link_mates(order, places, keys, slots, leaders, followers)
     heads = order[(leaders[order] == order) & (places[order] < border)]
 
     offsets, haplotypes = np.zeros(len(heads) + 1, np.int64), np.empty(len(heads), np.int32)
@@ -97,11 +100,12 @@ def _finish(pieces: Pieces, border: int) -> tuple[Pieces, Pieces]:
     is_done = np.zeros(len(pieces), bool)
     is_done[heads] = ~has_calls | (starts < border)
     rows = np.flatnonzero(has_calls & (starts < border))
-    rows = rows[_order_by_place_and_key(starts[rows], pieces.keys[heads[rows]])]
+    rows = rows[_order_by_place_and_key(starts[rows], keys[heads[rows]])]
     fragments = Pieces(
         pieces.chroms[heads[rows]],
         pieces.keys[heads[rows]],
         haplotypes[rows],
+        pieces.samples[heads[rows]],
         *take_ragged(rows, offsets, sites, calls),
         *take_ragged(heads[rows], pieces.name_offsets, pieces.names),
     )

@@ -1,7 +1,7 @@
 """Calls before they are fragments: those of single alignments or rows, in any order."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -12,8 +12,11 @@ from mglex_core.arrays import Bytes, Flags, Integers
 from mglex_core.io.regions import places_of
 from mglex_core.jit import lean_kernel
 from mglex_core.methylation.calling.calls import Calls
+from mglex_core.runs import offsets_of
 
 LINE_FEED = 10
+
+Ragged = tuple[Integers, Integers, Bytes]  # offsets, sites and calls
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Pieces:
     chroms: Integers  # int32
     keys: Integers  # int64: see `name_key`
     haplotypes: Integers  # int32
+    samples: Integers  # int32
     offsets: Integers
     sites: Integers
     calls: Bytes
@@ -52,16 +56,16 @@ class Pieces:
     def take(self, rows: Integers) -> "Pieces":
         offsets, sites, calls = take_ragged(rows, self.offsets, self.sites, self.calls)
         name_offsets, names = take_ragged(rows, self.name_offsets, self.names)
-        columns = self.chroms[rows], self.keys[rows], self.haplotypes[rows]
+        columns = self.chroms[rows], self.keys[rows], self.haplotypes[rows], self.samples[rows]
         return Pieces(*columns, offsets, sites, calls, name_offsets, names)
 
     def with_calls(self, keep: Flags) -> "Pieces":
         """Only these calls, and only the pieces that have one of them."""
         offsets = offsets_of(keep)[self.offsets]
-        ragged = offsets, self.sites[keep], self.calls[keep], self.name_offsets, self.names
-        return Pieces(self.chroms, self.keys, self.haplotypes, *ragged).take(np.flatnonzero(np.diff(offsets)))
+        kept = replace(self, offsets=offsets, sites=self.sites[keep], calls=self.calls[keep])
+        return kept.take(np.flatnonzero(np.diff(offsets)))
 
-    def by_chromosome(self, chroms: Sequence[str]) -> Iterator[Calls]:
+    def by_chromosome(self, chroms: Sequence[str], samples: tuple[str, ...]) -> Iterator[Calls]:
         for start, stop in pairwise([*np.flatnonzero(np.diff(self.chroms, prepend=-1)), len(self)]):
             first, last = self.offsets[start], self.offsets[stop]
             yield Calls(
@@ -70,7 +74,9 @@ class Pieces:
                 self.sites[first:last],
                 self.calls[first:last],
                 self.haplotypes[start:stop],
+                self.samples[start:stop],
                 self.names[self.name_offsets[start] : self.name_offsets[stop]],
+                samples,
             )
 
 
@@ -84,10 +90,15 @@ def concatenate(parts: Sequence[Pieces]) -> Pieces:
     return parts[0] if len(parts) == 1 else Pieces(*map(join, vars(parts[0])))
 
 
-def offsets_of(counts: Integers | Flags) -> Integers:
-    offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=offsets[1:])
-    return offsets
+def interleaved(parts: Sequence[Ragged]) -> Ragged:
+    """Several sets of calls of the same rows as one. Of a row's calls at one site, the first part's stays."""
+    if len(parts) == 1:
+        return parts[0]
+    count = len(parts[0][0]) - 1
+    rows = np.concatenate([np.repeat(np.arange(count), np.diff(part[0])) for part in parts])
+    sites, calls = np.concatenate([part[1] for part in parts]), np.concatenate([part[2] for part in parts])
+    kept = np.unique(places_of(rows, sites), return_index=True)[1]
+    return offsets_of(np.bincount(rows[kept], minlength=count)), sites[kept], calls[kept]
 
 
 def take_ragged(rows: Integers, offsets: Integers, *columns: NDArray[Any]) -> list[NDArray[Any]]:

@@ -5,7 +5,6 @@ import numpy as np
 from mglex_core.arrays import Floats, Integers
 from mglex_core.methylation.bipolar.scores import association
 from mglex_core.methylation.calling.calls import NO_HAPLOTYPE
-from mglex_core.methylation.calling.pieces import offsets_of
 from mglex_core.methylation.clustering.reads import Clustering, RegionReads
 from mglex_core.methylation.clustering.search import (
     LEAST_GAIN,
@@ -16,7 +15,7 @@ from mglex_core.methylation.clustering.search import (
     improved,
     label_probabilities,
 )
-from mglex_core.runs import run_hashes, run_indices
+from mglex_core.runs import offsets_of, run_hashes, run_indices
 
 ALPHA, PRIOR = 1.0, 0.1  # the authors' values
 MAX_CLUSTERS = 100  # reads that share nothing would each open one, at quadratic cost

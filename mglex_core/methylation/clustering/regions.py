@@ -13,9 +13,8 @@ from mglex_core.errors import InputError
 from mglex_core.io.regions import Regions
 from mglex_core.limits import MAX_CALLS_PER_REGION, MAX_SITES_PER_REGION
 from mglex_core.methylation.calling.calls import Calls
-from mglex_core.methylation.calling.pieces import offsets_of
 from mglex_core.methylation.clustering.reads import RegionReads
-from mglex_core.runs import run_bounds
+from mglex_core.runs import offsets_of, run_bounds
 
 
 class _Part(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
@@ -14,11 +14,12 @@ from mglex_core.errors import StrPath
 from mglex_core.io.regions import MAX_POSITION, natural_order, places_of
 from mglex_core.io.tables import Rows, Table, write_table
 from mglex_core.limits import MAX_SITES_PER_READ, check_limit
-from mglex_core.methylation.calling.calls import NO_HAPLOTYPE, Calls
+from mglex_core.methylation.calling.calls import ALLELE, NO_HAPLOTYPE, Calls
 from mglex_core.methylation.calling.fragments import fragments_in_order, sort_pieces
-from mglex_core.methylation.calling.pieces import LINE_FEED, Pieces, name_keys, offsets_of
+from mglex_core.methylation.calling.pieces import LINE_FEED, Pieces, Ragged, interleaved, name_keys
 from mglex_core.parallel import ordered_map
 from mglex_core.progress import log
+from mglex_core.runs import offsets_of
 
 COLUMNS = ("read", "chrom", "start", "end", "haplotype", "sites", "calls")
 _UNPHASED = ("", ".", "-", "*", "0", "na", "nan", "none", "unphased")
@@ -26,9 +27,11 @@ _CALLS_PER_FRAME = 200_000
 _AS_TEXT = "spreadsheets damage this column unless it is imported as text"
 
 
-def write_calls(path: StrPath, stream: Iterable[Calls], threads: int) -> None:
-    header = pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.String))
-    write_table(path, chain([header], ordered_map(_as_frame, _grouped(stream), threads)))
+def write_calls(path: StrPath, stream: Iterable[Calls], with_alleles: bool, threads: int) -> None:
+    """The column `sample` is there if samples have names, and `variants` and `alleles` if asked for."""
+    frames = ordered_map(partial(_as_frame, with_alleles), _grouped(stream), threads)
+    first = next(frames, pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.String)))
+    write_table(path, chain([first], frames))
 
 
 def read_calls(path: StrPath, scratch: Path, *, names: bool = True) -> Iterator[Calls]:
@@ -39,11 +42,13 @@ def read_calls(path: StrPath, scratch: Path, *, names: bool = True) -> Iterator[
     table = Table(path)
     remedy = "give a table from `mglex calls`"
     read, chrom, sites, calls = (table.require(name, remedy) for name in ("read", "chrom", "sites", "calls"))
-    columns = _Columns(read, chrom, sites, calls, table.find("haplotype"))
-    chroms, haplotypes, is_sorted = _survey(table, columns)
-    parts = map(partial(_as_pieces, columns, pl.Enum(chroms), haplotypes, names), _rows(table, columns))
+    has_alleles = table.find("alleles") is not None
+    alleles = (table.require("variants", remedy), table.require("alleles", remedy)) if has_alleles else None
+    columns = _Columns(read, chrom, sites, calls, table.find("haplotype"), table.find("sample"), alleles)
+    labels, is_sorted = _survey(table, columns)
+    parts = map(partial(_as_pieces, columns, labels, names), _rows(table, columns))
     batches = ((part, int(part.places[-1])) for part in parts) if is_sorted else sort_pieces(parts, scratch)
-    return fragments_in_order(batches, chroms)
+    return fragments_in_order(batches, labels.chroms, labels.samples)
 
 
 def named_pieces(reads: pl.Series, have_mates: bool, keep_names: bool) -> tuple[Integers, Integers, Bytes]:
@@ -69,30 +74,47 @@ def _grouped(stream: Iterable[Calls]) -> Iterator[list[Calls]]:
         yield group
 
 
-def _as_frame(blocks: list[Calls]) -> pl.DataFrame:
-    ends = np.cumsum(np.concatenate([np.diff(block.offsets) for block in blocks]))
-    sites = np.concatenate([block.sites for block in blocks])
-    calls = np.concatenate([block.calls for block in blocks]) + ord("0")
+def _as_frame(with_alleles: bool, blocks: list[Calls]) -> pl.DataFrame:
+    offsets, sites, calls = _joined([block.only(block.calls < ALLELE) for block in blocks])
     chroms = np.repeat(np.arange(len(blocks)), list(map(len, blocks)))
-    return pl.DataFrame(
-        [
-            _lines(np.concatenate([block.packed_names for block in blocks])).alias("read"),
-            pl.Series("chrom", [block.chrom for block in blocks]).gather(chroms),
-            pl.Series("start", sites[np.r_[0, ends[:-1]]]),
-            pl.Series("end", sites[ends - 1].astype(np.int64) + 1),
-            pl.Series("haplotype", np.concatenate([block.haplotypes for block in blocks])).replace(
-                NO_HAPLOTYPE, None
-            ),
-            _lines(_with_commas(sites, ends)).alias("sites"),
-            _lines(np.insert(calls, ends, LINE_FEED)).alias("calls"),
-        ]
-    )
+    padded = np.append(sites, 0)
+    haplotypes = pl.Series("haplotype", np.concatenate([block.haplotypes for block in blocks]))
+    columns = [
+        _lines(np.concatenate([block.packed_names for block in blocks])).alias("read"),
+        pl.Series("chrom", [block.chrom for block in blocks]).gather(chroms),
+        pl.Series("start", padded[offsets[:-1]]),
+        pl.Series("end", padded[offsets[1:] - 1] + 1),
+        haplotypes.replace(NO_HAPLOTYPE, None),
+        *_as_texts(("sites", "calls"), (offsets, sites, calls)),
+    ]
+    if names := blocks[0].sample_names:
+        columns.append(pl.Series("sample", names).gather(np.concatenate([block.samples for block in blocks])))
+    if with_alleles:
+        alleles = _joined([block.only(block.calls >= ALLELE) for block in blocks])
+        columns += _as_texts(("variants", "alleles"), alleles)
+    return pl.DataFrame(columns).filter(np.diff(offsets) > 0)
 
 
-def _with_commas(sites: Integers, ends: Integers) -> Bytes:
+def _joined(parts: list[Ragged]) -> Ragged:
+    offsets = offsets_of(np.concatenate([np.diff(part[0]) for part in parts]))
+    return offsets, np.concatenate([part[1] for part in parts]), np.concatenate([part[2] for part in parts])
+
+
+def _as_texts(names: tuple[str, str], ragged: Ragged) -> list[pl.Series]:
+    """Sites with commas, and calls as digits."""
+    offsets, sites, calls = ragged
+    ends = offsets[1:]
+    digits = _lines(np.insert(calls + np.uint8(ord("0")), ends, LINE_FEED))
     text = np.frombuffer(bytearray(pl.DataFrame(sites).write_csv(include_header=False), "ascii"), np.uint8)
-    text[np.delete(np.flatnonzero(text == LINE_FEED), ends - 1)] = ord(",")
-    return text
+    breaks = np.flatnonzero(text == LINE_FEED)
+    is_filled = np.diff(offsets) > 0
+    text[np.delete(breaks, ends[is_filled] - 1)] = ord(",")
+    if not is_filled.all():
+        text = np.insert(text, np.append(0, breaks + 1)[ends[~is_filled]], LINE_FEED)
+    return [
+        column.replace("", None).alias(name)
+        for column, name in zip((_lines(text), digits), names, strict=True)
+    ]
 
 
 def _lines(text: Bytes) -> pl.Series:
@@ -115,6 +137,19 @@ class _Columns:
     sites: int
     calls: int
     haplotype: int | None
+    sample: int | None
+    alleles: tuple[int, int] | None  # their sites and calls
+
+
+@dataclass(frozen=True)
+class _Labels:
+    chroms: list[str]
+    haplotypes: dict[str, int]
+    samples: tuple[str, ...]
+
+    @cached_property
+    def chrom_type(self) -> pl.Enum:
+        return pl.Enum(self.chroms)
 
 
 def _rows(table: Table, columns: _Columns) -> Iterator[Rows]:
@@ -126,11 +161,12 @@ def _rows(table: Table, columns: _Columns) -> Iterator[Rows]:
             yield rows
 
 
-def _survey(table: Table, columns: _Columns) -> tuple[list[str], dict[str, int], bool]:
-    """The chromosomes, the number of each haplotype label, and whether the rows are in order."""
+def _survey(table: Table, columns: _Columns) -> tuple[_Labels, bool]:
+    """The labels that occur, and whether the rows are known to be in order."""
     chroms: dict[str, int] = {}
     labels: set[str] = set()
-    is_sorted, last = True, 0
+    samples: set[str] = set()
+    is_sorted, last = columns.alleles is None, 0
     for rows in _rows(table, columns):
         names = rows.names(columns.chrom)
         present = {name: chroms.setdefault(name, len(chroms)) for name in names.unique(maintain_order=True)}
@@ -140,8 +176,12 @@ def _survey(table: Table, columns: _Columns) -> tuple[list[str], dict[str, int],
         last = places[-1]
         if columns.haplotype is not None:
             labels.update(rows.text(columns.haplotype).unique())
-    in_order = sorted(chroms, key=natural_order)
-    return in_order, _number(labels), is_sorted and in_order == list(chroms)
+        if columns.sample is not None:
+            samples.update(rows.text(columns.sample).unique())
+    if "" in samples and len(samples) > 1:
+        raise table.error("some rows have a sample and some have none", "fill in the column `sample`")
+    in_order, named = sorted(chroms, key=natural_order), tuple(sorted(samples - {""}, key=natural_order))
+    return _Labels(in_order, _number(labels), named), is_sorted and in_order == list(chroms)
 
 
 def _number(labels: set[str]) -> dict[str, int]:
@@ -153,16 +193,30 @@ def _number(labels: set[str]) -> dict[str, int]:
     return dict.fromkeys(labels, NO_HAPLOTYPE) | {label: number for number, label in enumerate(phased, 1)}
 
 
-def _as_pieces(
-    columns: _Columns, chroms: pl.Enum, haplotypes: dict[str, int], keep_names: bool, rows: Rows
-) -> Pieces:
-    lists, texts = rows.text(columns.sites), rows.text(columns.calls)
-    counts, lengths = (
-        lists.str.count_matches(",", literal=True).to_numpy() + 1,
-        texts.str.len_chars().to_numpy(),
-    )
+def _as_pieces(columns: _Columns, labels: _Labels, keep_names: bool, rows: Rows) -> Pieces:
+    ragged = _parse(rows, columns.sites, columns.calls)
+    if (
+        columns.alleles is not None
+        and (has_alleles := (rows.text(columns.alleles[0]) != "").to_numpy()).any()
+    ):
+        offsets, sites, calls = _parse(rows.filter(has_alleles), *columns.alleles)
+        ragged = interleaved([(offsets[offsets_of(has_alleles)], sites, calls + np.uint8(ALLELE)), ragged])
+    haplotypes, samples = np.full(len(rows), NO_HAPLOTYPE, np.int32), np.zeros(len(rows), np.int32)
+    if columns.haplotype is not None:
+        haplotypes[:] = rows.text(columns.haplotype).replace_strict(labels.haplotypes).to_numpy()
+    if columns.sample is not None and labels.samples:
+        samples[:] = rows.text(columns.sample).cast(pl.Enum(labels.samples)).to_physical().to_numpy()
+    keys, name_offsets, names = named_pieces(rows.names(columns.read), False, keep_names)
+    chroms = rows.names(columns.chrom).cast(labels.chrom_type).to_physical().to_numpy().astype(np.int32)
+    return Pieces(chroms, keys, haplotypes, samples, *ragged, name_offsets, names)
+
+
+def _parse(rows: Rows, site_column: int, call_column: int) -> Ragged:
+    lists, texts = rows.text(site_column), rows.text(call_column)
+    counts = lists.str.count_matches(",", literal=True).to_numpy() + 1
     check_limit(counts.max(), MAX_SITES_PER_READ, "sites in one row", rows.path, rows.lines[counts.argmax()])
     _check(rows, texts.str.contains("^[01]*$").to_numpy(), "the calls are not all 0 or 1", _AS_TEXT)
+    lengths = texts.str.len_chars().to_numpy()
     _check(rows, counts == lengths, "the row does not have one call for each site", _AS_TEXT)
     offsets = offsets_of(counts)
     cells = _split(lists.str.join(","), ",").str.strip_chars()
@@ -173,14 +227,7 @@ def _as_pieces(
     rises[offsets[:-1]] = True
     problem = "the sites are not in rising order"
     _check(rows, np.logical_and.reduceat(rises, offsets[:-1]), problem, "list each site once, in order")
-
-    numbers = np.full(len(rows), NO_HAPLOTYPE, np.int32)
-    if columns.haplotype is not None:
-        numbers[:] = rows.text(columns.haplotype).replace_strict(haplotypes).to_numpy()
-    keys, name_offsets, names = named_pieces(rows.names(columns.read), False, keep_names)
-    chrom_numbers = rows.names(columns.chrom).cast(chroms).to_physical().to_numpy().astype(np.int32)
-    calls = _as_bytes(texts) - np.uint8(ord("0"))
-    return Pieces(chrom_numbers, keys, numbers, offsets, sites, calls, name_offsets, names)
+    return offsets, sites, _as_bytes(texts) - np.uint8(ord("0"))
 
 
 def _check(rows: Rows, valid: Flags, problem: str, remedy: str) -> None:

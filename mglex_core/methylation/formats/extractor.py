@@ -11,13 +11,14 @@ import numpy as np
 
 from mglex_core.errors import InputError, StrPath
 from mglex_core.io.regions import MAX_POSITION, places_of
-from mglex_core.io.sites import Cpgs, among
+from mglex_core.io.sites import among
 from mglex_core.io.tables import Rows, Table
 from mglex_core.io.text import open_text
 from mglex_core.methylation.calling.calls import NO_HAPLOTYPE
 from mglex_core.methylation.calling.pieces import Pieces
 from mglex_core.methylation.calling.site_filter import check_fit
 from mglex_core.methylation.formats.calls import named_pieces
+from mglex_core.methylation.formats.reference import Reference
 from mglex_core.progress import log, report_progress
 
 _TITLE = "Bismark methylation extractor"
@@ -34,7 +35,9 @@ def is_extractor_text(path: StrPath) -> bool:
     return head.startswith(_TITLE) or _LINE.search(head) is not None
 
 
-def read_extractor(path: StrPath, cpgs: Cpgs, reference: StrPath, keep_names: bool) -> Iterator[Pieces]:
+def read_extractor(
+    path: StrPath, cpgs: Reference, reference: StrPath, sample: int, keep_names: bool
+) -> Iterator[Pieces]:
     """A piece for each line about a CpG."""
     numbers = {name: number for number, name in enumerate(cpgs.chroms)}
     lines = compared = misfits = 0
@@ -50,17 +53,17 @@ def read_extractor(path: StrPath, cpgs: Cpgs, reference: StrPath, keep_names: bo
             problem = f"{reference} has no sequence {rows.names(_CHROM)[row]!r}"
             raise rows.error(row, problem, "give the genome that the reads were aligned to")
         sites = rows.integers([_POSITION], "position", 1, MAX_POSITION)[:, 0] - 1
-        sites -= ~among(places_of(chroms, sites), cpgs.places)
-        is_cpg = among(places_of(chroms, sites), cpgs.places)
+        sites -= ~among(places_of(chroms, sites), cpgs.places[0])
+        is_cpg = among(places_of(chroms, sites), cpgs.places[0])
         compared, misfits = compared + len(rows), misfits + int((~is_cpg).sum())
 
         keys, name_offsets, names = named_pieces(
             rows.names(_READ).str.replace("(.)/[12]$", "${1}"), True, keep_names
         )
-        haplotypes = np.full(len(rows), NO_HAPLOTYPE, np.int32)
+        haplotypes, samples = (np.full(len(rows), value, np.int32) for value in (NO_HAPLOTYPE, sample))
         calls = (rows.text(_STATE) == "+").to_numpy().astype(np.uint8)
         ragged = np.arange(len(rows) + 1), sites.astype(np.int32), calls
-        yield Pieces(chroms, keys, haplotypes, *ragged, name_offsets, names).with_calls(is_cpg)
+        yield Pieces(chroms, keys, haplotypes, samples, *ragged, name_offsets, names).with_calls(is_cpg)
     check_fit(compared, misfits, reference)
     if lines and not compared:
         raise InputError("no line is about a CpG", "give the extractor's CpG files", path)

@@ -11,8 +11,8 @@ from mglex_core.errors import StrPath
 from mglex_core.io.tables import Rows, Table
 from mglex_core.limits import MAX_CALLS_PER_REGION, MAX_SITES_PER_REGION, check_limit
 from mglex_core.methylation.calling.calls import NO_HAPLOTYPE
-from mglex_core.methylation.calling.pieces import offsets_of
 from mglex_core.methylation.clustering.reads import PRIOR_RANGE, RegionReads, SitePriors
+from mglex_core.runs import offsets_of
 
 _MISSING, _INVALID = 2, -1
 _WORDS = {"false": 0, "true": 1} | dict.fromkeys(

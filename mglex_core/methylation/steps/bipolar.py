@@ -1,21 +1,83 @@
 """From fragments or segments to the files of `bipolar`."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from mglex_core.arrays import Floats
+from mglex_core.errors import StrPath, UsageError, check_range
+from mglex_core.io.outputs import Outputs
+from mglex_core.io.regions import MAX_POSITION
 from mglex_core.io.tables import Rows
 from mglex_core.methylation.bipolar.loci import CALLED_SCHEMA, merge_loci
-from mglex_core.methylation.bipolar.segments import Segments
+from mglex_core.methylation.bipolar.segments import MAX_WINDOW, MIN_WINDOW, Segments
 from mglex_core.methylation.bipolar.testing import FalseDiscoveries, Rules, examine
-from mglex_core.methylation.bipolar.windows import Batch, Windows
+from mglex_core.methylation.bipolar.windows import Batch, Windows, batches
+from mglex_core.methylation.calling.calls import CallOptions
+from mglex_core.methylation.calling.sources import read_fragments
 from mglex_core.methylation.formats import segments as tables
+from mglex_core.methylation.formats.calls import read_calls
+from mglex_core.methylation.steps.calls import Paths, listed, load_regions, region_files
+from mglex_core.parallel import DEFAULT_THREADS, ordered_map
 from mglex_core.progress import log, report_progress
 
 _Results = tuple[bytes, Floats]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BipolarOptions(CallOptions, Rules):
+    output: StrPath
+    calls: StrPath | None = None
+    alignments: Paths | None = None
+    segments: Paths | None = None
+    regions: Paths | None = None
+    window: int = 4
+    max_span: int = 10_000
+    threads: int = DEFAULT_THREADS
+
+    def __post_init__(self) -> None:
+        CallOptions.__post_init__(self)
+        Rules.__post_init__(self)
+        check_range("--window", self.window, MIN_WINDOW, MAX_WINDOW)
+        check_range("--max-span", self.max_span, 1, MAX_POSITION)
+        if sum(bool(listed(source)) for source in (self.calls, self.alignments, self.segments)) != 1:
+            raise UsageError("give one of --calls, --alignments and --segments")
+        if not self.alignments and self._changes(*(field.name for field in fields(CallOptions))):
+            raise UsageError("the options that turn alignments into calls need --alignments")
+        if self.segments and self._changes("regions", "window", "max_span"):
+            raise UsageError(
+                "--regions, --window and --max-span do not go with --segments, which are already cut"
+            )
+
+    def _changes(self, *options: str) -> bool:
+        return any(getattr(self, name) != getattr(BipolarOptions, name) for name in options)
+
+    @property
+    def inputs(self) -> list[StrPath | None]:
+        sources = self.calls, *listed(self.alignments), *listed(self.segments)
+        return [*sources, *region_files(self.regions), *self.call_inputs]
+
+
+def find_loci(folder: Path, options: BipolarOptions, outputs: Outputs) -> None:
+    scratch, threads = outputs.scratch(), options.threads
+    windows = Windows(options.window, options.max_span, options.min_reads, load_regions(options.regions))
+    test = partial(examine_fragments, options, windows)
+    if paths := listed(options.alignments):
+        # Reading takes most of the time. A single tester runs in the thread that hands out the work.
+        testers = max(threads // 3, 1)
+        readers, wanted = threads - testers * (testers > 1), windows.needed_regions()
+        stream = read_fragments(paths, options, scratch, readers, regions=wanted, names=False)
+        results = ordered_map(test, batches(stream), testers)
+    elif options.calls is not None:
+        results = ordered_map(test, batches(read_calls(options.calls, scratch, names=False)), threads)
+    else:
+        rows = tables.read_segment_rows(listed(options.segments))
+        results = ordered_map(partial(examine_rows, options), rows, threads)
+    write_results(folder, tables.Spool(outputs.scratch()), results, options)
 
 
 def examine_rows(rules: Rules, batch: tuple[Rows, int]) -> _Results:

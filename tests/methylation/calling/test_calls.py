@@ -10,19 +10,6 @@ CPGS = [match.start() for match in re.finditer("CG", GENOME)]
 
 
 @pytest.fixture
-def calls(mglex, write, rows, tmp_path):
-    """Run on SAM lines, and return (sites, calls) for each row. The rows and notes are kept as attributes."""
-
-    def run(reads, *options):
-        source = write("reads.dat", HEADER + "".join(reads))
-        run.notes = mglex("calls", "--alignments", source, "--output", tmp_path / "calls.tsv", *options)
-        run.rows = rows(tmp_path / "calls.tsv")
-        return [(row["sites"], row["calls"]) for row in run.rows]
-
-    return run
-
-
-@pytest.fixture
 def reference(write):
     return write("genome.dat", REFERENCE)
 
@@ -71,6 +58,9 @@ def test_only_paired_reads_near_each_other_are_joined(calls):
         ("HP:i:1", "NM:i:0", "1"),
         ("HP:i:1", "HP:i:2", ""),
         ("HP:Z:2", "HP:A:2", "2"),
+        ("HP:Z:H2", "HP:Z:hap2", "2"),
+        ("HP:Z:Paternal", "HP:Z:none", "1"),
+        ("HP:Z:mat", "HP:Z:", "2"),
         ("HP:Z:1-1", "HP:i:-1", ""),
     ],
 )
@@ -146,6 +136,41 @@ def test_filters(calls):
 )
 def test_trimming_counts_from_the_ends_as_sequenced(calls, flag, cigar, options, expected):
     assert calls([bismark("Z.Z.Z.Z.", flag=flag, cigar=cigar)], *options)[0][0] == expected
+
+
+@pytest.mark.parametrize(
+    ("flag", "own", "genome", "kept"),
+    [(0, "CT", "CT", "6"), (0, "GA", "CT", "2"), (16, "CT", "GA", "1"), (16, "GA", "GA", "5")],
+)
+def test_bismarks_complementary_reads_are_trimmed_at_their_own_start(calls, flag, own, genome, kept):
+    single = bismark("..Z...Z.", f"XR:Z:{own}", strand=genome, flag=flag)
+    assert calls([single], "--trim-start", 4) == [(kept, "1")]
+
+
+def test_bismark_swaps_the_flags_of_pbat_mates(calls, refused, write, tmp_path):
+    run = '@PG\tID:Bismark\tCL:"bismark {} -1 a.fq -2 b.fq"\n'
+    mates = [bismark("Z.Z.", "XR:Z:GA", flag=147, start=10), bismark("Z.Z.", "XR:Z:CT", flag=99)]
+    options = "--trim-start", 2, "--trim-start-r2", 0
+    assert calls([run.format("--pbat"), *mates], *options) == [("0,2,10", "111")]
+    assert calls([run.format(""), *mates], *options) == [("2,10,12", "111")]
+    mixed = write("mixed", HEADER + run.format("--non_directional") + "".join(mates))
+    assert "which mate is read 1" in refused(
+        "calls", "--alignments", mixed, *options, "--output", tmp_path / "no"
+    )
+
+
+def test_a_duplex_molecule_counts_once(calls):
+    reads = [read("CG", "MM:Z:C+m,0;", f"dx:i:{kind}", name=f"r{kind}") for kind in (1, -1, -1, 0)]
+    assert len(calls(reads)) == 2
+    assert "2 single strands of duplex reads" in calls.notes
+    assert len(calls(reads, "--keep-duplicates")) == 4
+
+
+def test_an_xm_tag_of_another_aligner_is_never_read_as_bismarks(calls, refused, reference, write, tmp_path):
+    tags = "XM:Z:--X---xz", "XG:Z:CC_AACGTTCG_AA"
+    source = write("seeker", HEADER + read("AACGTTTG", *tags))
+    assert "not Bismark's" in refused("calls", "--alignments", source, "--output", tmp_path / "no")
+    assert calls([read("AACGTTTG", *tags, "YD:Z:f")], "--reference", reference) == [("2,6", "10")]
 
 
 def test_every_chromosome_is_kept_in_the_order_of_the_header(calls):

@@ -29,7 +29,7 @@ def found(tmp_path):
     def run(path, options, sites=None):
         result, places = [], []
         chroms = {}
-        for block in read_fragments(path, options, tmp_path, 2, sites=sites):
+        for block in read_fragments([path], options, tmp_path, 2, sites=sites):
             places += [(chroms.setdefault(block.chrom, len(chroms)), site) for site in block.first_sites]
             sites_of, calls_of = (
                 np.split(array, block.offsets[1:-1]) for array in (block.sites, block.calls)

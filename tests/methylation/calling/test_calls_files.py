@@ -101,7 +101,9 @@ def test_disorder_that_shows_late_is_refused(refuse, example, tmp_path):
 def test_reads_that_give_nothing_are_refused(refuse, write):
     assert "--reference" in refuse(write("a", HEADER + read("AACG", "YD:Z:f")))
     assert "without methylation or strand tags" in refuse(write("a", HEADER + read("AACG", "XM:i:0")))
-    assert "model for 5mC" in refuse(write("a", HEADER + read("AACG", "MM:Z:A+a,0;", "ML:B:C,9")))
+    assert "without calls of 5mC, but have 6mA" in refuse(
+        write("a", HEADER + read("AACG", "MM:Z:A+a,0;", "ML:B:C,9"))
+    )
     assert "hard clipping" in refuse(write("a", HEADER + read("AACG", "MM:Z:C+m;", cigar="9H4M")))
     assert "--reference" in refuse(write("a", "r\t+\tchr1\t3\tZ\n"))
 

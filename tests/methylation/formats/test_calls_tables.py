@@ -19,7 +19,7 @@ def copied(write, tmp_path):
     """A table after it has been read and written again."""
 
     def run(content):
-        write_calls(tmp_path / "copy.tsv", read_calls(write("table.dat", content), tmp_path), 1)
+        write_calls(tmp_path / "copy.tsv", read_calls(write("table.dat", content), tmp_path), False, 1)
         return (tmp_path / "copy.tsv").read_text()
 
     return run
