@@ -216,6 +216,9 @@ def _read_unnamed_columns(table: Table) -> pl.DataFrame:
     if not has_numbers:
         _refuse_other_layouts(table, rows.text(0), rows.text(1))
     if table.width == 2:
+        if (has_third := rows.text(2) != "").any():
+            problem = f"the row has a third cell, while line {table.first_line} has two"
+            raise rows.error(has_third.arg_true()[0], problem, "give each row a weight, and remove any title")
         is_flat = has_numbers and not rows.text(1).str.contains(";").any()
         return _frame(rows.names(0), _taxon_numbers(rows, 1) if is_flat else rows.text(1))
     weights = rows.numbers([2], "weight")[:, 0]

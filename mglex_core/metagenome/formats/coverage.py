@@ -150,6 +150,9 @@ def _contig_rows(table: Table, columns: Columns) -> Iterator[Rows]:
     if columns.program == "mosdepth":
         rows = table.read()
         names = rows.names(columns.contig)
+        if len(rows) and "total" not in names:  # the lost rows would pass for contigs with no reads
+            problem = "the table seems cut short: it lacks the row 'total', with which mosdepth ends"
+            raise rows.error(len(rows) - 1, problem, "give the whole summary")
         is_sum = (names == "total") | names.is_in((names + "_region").implode())
         yield rows.filter(~is_sum.to_numpy())
         return

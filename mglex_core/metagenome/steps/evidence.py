@@ -63,7 +63,9 @@ def load_evidence(
         evidence = replace(
             evidence or Evidence(annotated, np.zeros(len(annotated), np.int64)), taxonomy=lineages
         )
-        if annotated and evidence.names and (positions(annotated, evidence.names) < 0).all():
+        if not annotated:
+            log.warning(f"{taxonomy}: no contig has a lineage")
+        elif evidence.names and (positions(annotated, evidence.names) < 0).all():
             log.warning(f"{taxonomy}: none of its contigs, such as {annotated[0]!r}, is among those given")
     if evidence is None:
         raise UsageError("give at least one of --contigs, --composition, --coverage and --taxonomy")

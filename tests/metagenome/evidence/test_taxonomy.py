@@ -224,6 +224,7 @@ def test_hit_weights_equal_a_plain_version(drawn):
         ("a\t562\t+\tgene\n", "not the output of a classifier"),
         ("yes\tc1\t562\nyes\tc2\t1239\n", "second column seems to hold the contigs"),
         ("a Bacteria;Bacillota\nb Bacteria;Pseudomonadota\n", "semicolons"),
+        ("Best hits\na 562 200\nb 562 50\n", "line 2: the row has a third cell"),
         ("a\t999\n", "none of the taxa, such as 999"),
         ("a\t" + "x;" * 300, "more than 200 taxa"),
         (">a\nACGT\n", "not the output of a classifier"),
@@ -242,6 +243,16 @@ def test_a_damaged_taxdump(write, taxdump, nodes, message):
     write("dump/nodes.dmp", nodes)
     with pytest.raises(InputError, match=message):
         read_taxonomy(write("in", "a\t562\n"), taxdump)
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [("contig\tlineage\ncontig_1\t\n", "no contig has a lineage"), ("x\tBacteria\n", "none of its contigs")],
+)
+def test_a_taxonomy_that_says_nothing_of_the_contigs(mglex, write, example, tmp_path, content, warning):
+    evidence = "--coverage", example / "coverage.tsv", "--taxonomy", write("taxa", content)
+    notes = mglex("train", *evidence, "--bins", example / "seeds.tsv", "--output", tmp_path / "m", "--quiet")
+    assert warning in notes
 
 
 @pytest.mark.parametrize("name", ["names.dmp", "merged.dmp"])

@@ -18,7 +18,7 @@ OURS = "contig|length|x|y|x-var|y-var/007|1000|1.5|2|3|4/NA|2000|0|2.5|0|5"
 METABAT = (
     "contigName|contigLen|totalAvgDepth|x|x-var|y|y-var/007 a note|1000|3.5|1.5|3|2|4/NA|2e3|2.5|0|0|2.5|5"
 )
-MOSDEPTH = "chrom|length|bases|mean|min|max/007|1000|1500|1.50|0|9/"
+MOSDEPTH = "chrom|length|bases|mean|min|max/007|1000|1500|1.50|0|9/{}total|1000|1500|1.50|0|9/"
 TWO, ONE = [[1.5, 2], [0, 2.5]], [[1.5], [0]]
 
 
@@ -105,8 +105,7 @@ KINDS = {
         True,
     ),
     "mosdepth": (
-        MOSDEPTH
-        + "007_region|500|9|0.02|0|1/NA|2000|0|0.00|0|0/total|3000|1500|0.5|0|9/total_region|500|9|0.02|0|1",
+        MOSDEPTH.format("007_region|500|9|0.02|0|1/NA|2000|0|0.00|0|0/") + "total_region|500|9|0.02|0|1",
         ["sample1"],
         ONE,
         True,
@@ -172,6 +171,7 @@ def test_tables_as_people_save_them(write, text, save):
         ("c1|/c2|2/c3|1", "row above this one has no depth"),
         ("length|x/1000|2.5", "rows are lengths"),
         ("a|0/b|12/c|12", "numbers of bins"),
+        ("chrom|length|bases|mean/a|3|6|2/b|3|6|2", "line 3: the table seems cut short"),
         ("contig_id|cluster_id/a|0", "'cluster_id' does not seem"),
         ("clustername|contigname/7|a", "'clustername' does not seem"),
         ("@@SEQUENCEID|BINID/a|7", "'BINID' does not seem"),
@@ -207,7 +207,7 @@ def test_a_table_cut_short_is_no_length_filter(table, write, listed, is_cut):
 
 
 def test_tables_join_by_name(table, joined):
-    tables = table(MOSDEPTH, "m.txt"), table(METABAT), table("NA|7/007|6", "z.tsv.gz")
+    tables = table(MOSDEPTH.format(""), "m.txt"), table(METABAT), table("NA|7/007|6", "z.tsv.gz")
     result = joined("--tables", *tables)
     assert (result.names, result.lengths.tolist()) == (["007", "NA"], [1000, 2000])
     assert (result.samples, result.depth.tolist()) == (
@@ -226,12 +226,12 @@ def test_contigs_give_rows_and_lengths(table, write, joined):
     contigs = write("c.fa", ">a\nAC\n>b\nACG\n")
     result = joined("--tables", plain, "--contigs", contigs)
     assert (result.names, result.lengths.tolist(), result.depth.tolist()) == (["a", "b"], [2, 3], [[1], [2]])
-    sparse = table("chrom|length|bases|mean/b|3|6|2")
+    sparse = table("chrom|length|bases|mean/b|3|6|2/total|3|6|2")
     assert joined("--tables", sparse, "--contigs", contigs).depth.tolist() == [[0], [2]]
 
 
 def test_a_contig_that_mosdepth_omits_has_no_reads(table):
-    result = read_coverage(table(MOSDEPTH), ["empty", "007"])
+    result = read_coverage(table(MOSDEPTH.format("")), ["empty", "007"])
     assert (result.names, result.depth.tolist()) == (["007", "empty"], [[1.5], [0]])
 
 
