@@ -272,8 +272,8 @@ def test_tables_that_do_not_fit_are_refused(table, refused, tmp_path):
     assert "'NA' is in an earlier file" in refusal("--tables", ours, plain)
     assert "two samples are named 'x'" in refusal("--tables", ours, ours)
     assert "needs --contigs" in refusal("--tables", plain, "--format", "metabat")
-    assert "need --alignments" in refusal("--tables", ours, "--min-mapq", 5)
-    assert "not both" in refusal("--tables", ours, "--alignments", plain)
+    assert "or --alignments" in refusal("--tables", ours, "--min-mapq", 5)
+    assert "only one of" in refusal("--tables", ours, "--alignments", plain)
     assert "give --alignments" in refusal()
 
 
