@@ -83,10 +83,10 @@ def claimed_share(name):
     bases = []
     for fifth in range(5):
         trained = [genome for place, genome in enumerate(genomes) if place % 5 != fifth]
-        strangers = [genome for genome in genomes if genera[genome] not in map(genera.get, trained)]
-        if strangers:
+        untrained = [genome for genome in genomes if genera[genome] not in map(genera.get, trained)]
+        if untrained:
             training = truth.filter(pl.col("genome").is_in(trained), fold=0)
-            test = truth.filter(pl.col("genome").is_in(strangers)).join(
+            test = truth.filter(pl.col("genome").is_in(untrained)).join(
                 predict(evidence, training)[0], "contig"
             )
             claimed = test.filter(pl.col("bin") != "unbinned", pl.col("probability") > 0.9)

@@ -2,7 +2,7 @@
 #   mglex simulate --community test-data/community.yml --seed 3 --output example
 synthetic:
   - {name: genome, count: 3, size: 285000, size_spread: 0.03}
-  - {name: stranger, count: 2, size: 5000, size_spread: 0.2}
+  - {name: minor, count: 2, size: 5000, size_spread: 0.2}
 samples: 3
 depth: 4.2
 abundance_spread: 0.2

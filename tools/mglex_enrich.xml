@@ -31,7 +31,7 @@
             </param>
         </repeat>
         <expand macro="contigs" optional="true" help="With the assembly the output is FASTA; without it, a table."/>
-        <param argument="--cutoff" type="float" value="0.025" min="0" max="1" label="Lowest p-value" help="About this share of a bin's own contigs is lost. A lower value loses fewer, and lets in more strangers."/>
+        <param argument="--cutoff" type="float" value="0.025" min="0" max="1" label="Lowest p-value" help="About this share of a bin's own contigs is lost. A lower value loses fewer, and lets in more contaminants."/>
     </inputs>
     <outputs>
         <data name="fasta" format="fasta" from_work_dir="kept.fasta" label="${tool.name} on ${on_string}: contigs">
@@ -63,7 +63,7 @@
 **What it does**
 
 Shrinks an assembly to the contigs that could belong to the genomes you care about, for reassembly or curation by eye.
-It is a filter that loses few of a genome's contigs, not a binning: some strangers pass, and a contig may pass for two bins.
+It is a filter that loses few of a genome's contigs, not a binning: some contaminants pass, and a contig may pass for two bins.
 
 **Input**
 

@@ -1,7 +1,7 @@
 class: GalaxyWorkflow
 label: "MGLEX: refine other binners' results"
 doc: >-
-  Combines the binnings of any programs into one: removes strangers, splits and merges bins, and recruits
+  Combines the binnings of any programs into one: removes contaminants, splits and merges bins, and recruits
   the contigs that were dropped.
 license: MIT
 release: 0.1.0

@@ -194,7 +194,7 @@ class Table:
             line += text.count("\n", 0, text.index("\0"))
             raise InputError("the file holds binary data", "save it as plain UTF-8 text", self.path, line)
         if separator == " " or '"' in text:
-            # Line by line, so that a stray quote cannot swallow the rows after it.
+            # Line by line, so that an unpaired quote cannot swallow the rows after it.
             rows = (_split(line, self.separator) for line in text[:-1].split("\n"))
             separator = _UNQUOTED_SEPARATOR
             text = "".join(separator.join(row) + "\n" for row in rows)

@@ -38,7 +38,7 @@ SAVED = {
     "quoted": "".join('"' + line.replace("\t", '","') + '"\n' for line in PLAIN.splitlines()),
     "quoted decimal commas": COMMAS.replace("1.5", '"1,5"').replace("0.25", '"0,25"'),
     "letter case": PLAIN.replace("contig\tlength", "Contig\tLENGTH"),
-    "stray spaces": PLAIN.replace("\t", " \t ").replace("\n", " \n"),
+    "extra spaces": PLAIN.replace("\t", " \t ").replace("\n", " \n"),
     "empty rows": "\n" + PLAIN.replace("\n", "\n\n\t\t\n"),
     "empty rows of commas": ",,\n" + COMMAS.replace("\n", "\n,,\n"),
     "empty last column": PLAIN.replace("\n", "\t\n"),
@@ -120,7 +120,7 @@ def test_a_row_of_sums_gets_a_note(write, caplog):
     assert "took line 5 for a row of sums" in caplog.text
 
 
-def test_a_stray_quote_swallows_no_rows(write):
+def test_an_unpaired_quote_swallows_no_rows(write):
     assert read(write("table", PLAIN.replace("007", '"007')))[0] == ['"007', "NA", "1e5"]
 
 

@@ -73,7 +73,7 @@ def sample_name_problem(samples: Sequence[str]) -> str | None:
     counts = Counter(labels)
     for sample, label in zip(samples, labels, strict=True):
         if not label or sample != sample.strip() or not sample.isprintable():
-            return f"the sample name {sample!r} is empty or holds stray white space"
+            return f"the sample name {sample!r} is empty or holds misplaced white space"
         if counts[label] > 1:
             return f"two samples are named {sample!r}"
         if (

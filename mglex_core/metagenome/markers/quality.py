@@ -9,7 +9,7 @@ from mglex_core.metagenome.markers.genes import Markers, MarkerSet
 
 REDUCED = "reduced_bacteria"
 _REDUCED_LOG_PRIOR = -3  # about one genome in twenty
-_STRAY = 0.03  # the chance of a family in a bin whose genome should not supply it
+_BY_CHANCE = 0.03  # the chance of a family in a bin whose genome should not supply it
 _NEIGHBOURHOOD = 10_000
 
 
@@ -29,7 +29,7 @@ def bin_quality(copies: Integers, marker_set: MarkerSet) -> Quality:
     for lineage, prevalence in marker_set.prevalences.items():
         weights = marker_set.weights * prevalence / (marker_set.weights @ prevalence**2)
         completeness = np.minimum(present @ weights, 1)
-        chances = _STRAY + (1 - 2 * _STRAY) * completeness[:, None] * prevalence
+        chances = _BY_CHANCE + (1 - 2 * _BY_CHANCE) * completeness[:, None] * prevalence
         fit = np.log(np.where(present, chances, 1 - chances)) @ marker_set.weights
         figures.append((completeness, extra @ weights, fit + _REDUCED_LOG_PRIOR * (lineage == REDUCED)))
     completeness, contamination, fit = np.swapaxes(figures, 0, 1)

@@ -48,7 +48,7 @@ class HeldOutMisfits:
     def p_values(
         self, scores: Sequence[Score | None], weights: Floats, lengths: Integers, gaps: Floats
     ) -> Floats:
-        """A bin has a few members that fit it very badly, so misfit alone rules out hardly any stranger.
+        """A bin has a few members that fit it very badly, so misfit alone rules out few contaminants.
 
         But by Markov's inequality, a share of at most t of them is 1/t times likelier elsewhere. That bounds
         the p-value; and since likelihoods are never exact, the bound takes them at the lowest beta.

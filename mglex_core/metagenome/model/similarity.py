@@ -67,7 +67,7 @@ def _of_common_length(evidence: Evidence) -> Evidence:
 
 
 def _log_likelihoods(model: Model, scores: list[Score | None], count: int) -> Floats:
-    """Strains of a species differ in abundance as much as strangers do, so coverage gets a bounded say."""
+    """Strains differ in abundance as much as unrelated genomes do, so coverage gets a bounded say."""
     lengths = np.full(count, COMMON_LENGTH)
     values = model.log_likelihoods(scores, lengths)
     pairs = zip(model.submodels, scores, strict=True)

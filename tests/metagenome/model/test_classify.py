@@ -19,8 +19,8 @@ TABLE = [
     ("sure", "b", log(1), 0.03),
     ("torn", "b", 7, 0.02),
     ("torn", "a", 7, 0.01),
-    ("stranger", "unbinned", 0, ""),
-    ("stranger", "a", log(1 / 3), 0.001),
+    ("foreign", "unbinned", 0, ""),
+    ("foreign", "a", log(1 / 3), 0.001),
 ]
 
 
@@ -147,13 +147,11 @@ def test_evidence_that_the_model_was_not_made_for_is_refused(mglex, refused, com
     assert "knows only composition and coverage" in refused(*command, *taxonomy)
 
 
-@pytest.mark.parametrize(
-    ("beta", "sure", "stranger"), [(1, 0.9, 0.75), (2, 81 / 82, 0.9), (0.5, 0.75, 0.634)]
-)
-def test_the_posterior_is_a_softmax(mglex, table, rows, tmp_path, beta, sure, stranger):
+@pytest.mark.parametrize(("beta", "sure", "foreign"), [(1, 0.9, 0.75), (2, 81 / 82, 0.9), (0.5, 0.75, 0.634)])
+def test_the_posterior_is_a_softmax(mglex, table, rows, tmp_path, beta, sure, foreign):
     mglex("posterior", "--likelihood", table(), "--output", tmp_path / "out", "--beta", beta)
     found = [float(row["probability"]) for row in rows(tmp_path / "out")]
-    assert found == pytest.approx([sure, 1 - sure, 0.5, 0.5, stranger, 1 - stranger], abs=1e-4)
+    assert found == pytest.approx([sure, 1 - sure, 0.5, 0.5, foreign, 1 - foreign], abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -168,7 +166,7 @@ def test_assignments_say_why_a_contig_has_no_bin(mglex, table, rows, tmp_path, s
     outputs = "--output", tmp_path / "out", "--assignments", tmp_path / "bins"
     mglex("posterior", "--likelihood", table(), *outputs, *settings)
     found = {row["contig"]: f"{row['bin']} {row['reason']}" for row in rows(tmp_path / "bins")}
-    assert found == {"sure": sure, "torn": torn, "stranger": "unbinned fits_no_bin"}
+    assert found == {"sure": sure, "torn": torn, "foreign": "unbinned fits_no_bin"}
 
 
 def test_tables_may_be_joined_and_sorted(mglex, table, write, tmp_path):
@@ -219,7 +217,7 @@ def test_bad_tables_are_refused(refused, table, tmp_path, extra, message):
     [
         (["a"], {"sure": "a"}),
         (["b", "--cutoff", 0.02], {"sure": "b", "torn": "b"}),
-        (["a", "b", "--cutoff", 0.001], {"sure": "a", "torn": "b", "stranger": "a"}),
+        (["a", "b", "--cutoff", 0.001], {"sure": "a", "torn": "b", "foreign": "a"}),
     ],
 )
 def test_enrich_keeps_what_reaches_the_cutoff_in_any_bin(mglex, table, rows, tmp_path, settings, expected):

@@ -46,8 +46,8 @@ def test_ten_seeds_a_genome_place_the_example(placed, example, rows, method):
     found = placed(evidence, example / "seeds.tsv", "--method", method)
     truth = {row["contig"]: row["bin"] for row in rows(example / "truth.tsv")}
     assert share_right(found, {c: g for c, g in truth.items() if g.startswith("genome")}) > 0.95
-    strangers = [found[contig] for contig, genome in truth.items() if genome.startswith("stranger")]
-    assert (strangers.count("unbinned") > len(strangers) / 2) == (method == "calibrated")
+    minor = [found[contig] for contig, genome in truth.items() if genome.startswith("minor")]
+    assert (minor.count("unbinned") > len(minor) / 2) == (method == "calibrated")
 
 
 @each_method

@@ -33,7 +33,7 @@ def test_the_example_against_plain_arithmetic(mglex, example, rows, tmp_path):
     bases = {name: text for b in (batch, *rest) for name, text in zip(b.names, b.bases, strict=True)}
     depth = {row["contig"]: float(row["sample2"]) for row in rows(example / "coverage.tsv")}
     summary = rows(tmp_path / "summary.tsv")
-    assert [row["bin"] for row in summary] == ["genome_3", "genome_1", "genome_2", "stranger_1", "stranger_2"]
+    assert [row["bin"] for row in summary] == ["genome_3", "genome_1", "genome_2", "minor_1", "minor_2"]
     for row in summary:
         members = [contig["contig"] for contig in truth if contig["bin"] == row["bin"]]
         text = b"".join(bases[name] for name in members)

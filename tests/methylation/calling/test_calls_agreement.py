@@ -150,7 +150,7 @@ def test_random_reads(found, write, tmp_path, monkeypatch, kind, seed):
 
 @pytest.mark.parametrize("kind", ["XM", "MM", "reference"])
 def test_corrupt_records_give_sound_calls_or_a_message(found, write, tmp_path, kind):
-    """To see any stray read of memory too, run with NUMBA_BOUNDSCHECK=1."""
+    """To see any read outside an array too, run with NUMBA_BOUNDSCHECK=1."""
     chance = random.Random(0)
     genome = "".join(chance.choices(["CG", "A", "T"], k=300))
     sound = gzip.decompress(random_bam(tmp_path / "sound.bam", genome, kind, chance, pairs=3).read_bytes())

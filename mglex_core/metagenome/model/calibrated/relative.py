@@ -1,7 +1,7 @@
 """Relative abundance: how a contig's reads divide among the samples, whatever its copy number.
 
 The distance is a multinomial deviance. Counts are first scaled down to what they are worth, since the depth
-of a contig strays from its genome's by a few percent however many reads there are.
+of a contig differs from its genome's by a few percent however many reads there are.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from mglex_core.metagenome.model.membership import Membership
 from mglex_core.metagenome.model.spread import Residuals, Spread, fit_spread, score_distances
 from mglex_core.metagenome.model.submodel import Score, Source
 
-_STRAY_READS = 0.002  # the share of a contig's reads that may turn up in any sample
+_MISMAPPED_READS = 0.002  # the share of a contig's reads that may turn up in any sample
 _PRIOR_SHORT, _PRIOR_FLOOR = 0.01, 0.003
 _NOVELTY = 0.1
 _MOST_CELLS = 60_000
@@ -34,7 +34,7 @@ class DepthNoise:
         """Reads in each sample, and the share of one independent read that each is worth."""
         lengths = features[:, :1]
         reads = np.nan_to_num(features[:, 1:]) * (lengths / self.read_sizes.astype(features.dtype))
-        reads += _STRAY_READS * reads.mean(axis=1, keepdims=True)
+        reads += _MISMAPPED_READS * reads.mean(axis=1, keepdims=True)
         short, floor = self.roughness.tolist()
         return reads, 1 / (1 + reads * (short * REFERENCE_LENGTH / lengths + floor))
 

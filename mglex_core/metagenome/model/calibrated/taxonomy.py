@@ -85,7 +85,7 @@ class TaxonomyModel:
 def _surpluses(taxa: Taxa, background: Floats, features: Features, members: Membership) -> Features:
     """(bins, columns of the features): each count over its background, then minus the counts below a taxon.
 
-    A large bin's counts are first lowered by one contig, or a stray label would tie its contig to the bin.
+    A large bin's counts are first lowered by one contig, or a wrong label would tie its contig to the bin.
     """
     count = len(taxa.names)
     cells = bin_sums(features, members).tocoo()

@@ -19,7 +19,7 @@ USUAL_UNBINNED_PRIOR = 0.02
 _UNBINNED_RANGE = (0.005, 0.9)
 _FOLDS = 4
 _HELD_OUT_CONTIGS = 3000
-_RIVALS = 16  # bins that a held-out contig is weighed against
+_CANDIDATES = 16  # bins that a held-out contig is weighed against
 _WEIGHT_PRECISION = 25.0  # of the prior on a weight, as a multiple of its usual value
 _WEIGHT_RANGE = (0.4, 1.5)
 _WRONG_LABELS, _FEWEST_WRONG_LABELS = 0.01, 0.001
@@ -30,8 +30,8 @@ class _HeldOut:
     """Contigs scored by a model that was trained without them."""
 
     rows: Integers
-    bins: Integers  # (contigs, rivals): the contig's own bin, then the likeliest others
-    terms: Floats  # (contigs, rivals, submodels and then the prior)
+    bins: Integers  # (contigs, candidates): the contig's own bin, then the likeliest others
+    terms: Floats  # (contigs, candidates, submodels and then the prior)
     misfits: Floats  # (contigs, submodels), in the own bin
 
 
@@ -105,7 +105,7 @@ def _share_of_no_bin(log_likelihoods: Floats) -> float:
 
 def _hold_out(learners: list[Learner], weights: Floats, members: Membership, lengths: Integers) -> _HeldOut:
     folds = deal_folds(members, _FOLDS)
-    width, count = min(_RIVALS, members.bin_count), len(learners)
+    width, count = min(_CANDIDATES, members.bin_count), len(learners)
     none = (
         np.zeros(0, np.int64),
         np.zeros((0, width), np.int64),
@@ -131,19 +131,19 @@ def _hold_out(learners: list[Learner], weights: Floats, members: Membership, len
             terms = np.dstack([*(score.log_likelihood for score in scores), log_prior(prior, lengths[rows])])
             total = terms @ np.append(weights, 1)
             total[own] = np.inf
-            rivals = np.argsort(-total, axis=1)[:, :width]
+            candidates = np.argsort(-total, axis=1)[:, :width]
             misfits = [np.zeros(len(rows)) if score.misfit is None else score.misfit[own] for score in scores]
-            found.append((rows, rivals, terms[own[0][:, None], rivals], np.column_stack(misfits)))
+            found.append((rows, candidates, terms[own[0][:, None], candidates], np.column_stack(misfits)))
     return _HeldOut(*(np.concatenate(column) for column in zip(*found, strict=True)))
 
 
-def _fit_weights(rivals: Floats, usual: Floats) -> Floats:
+def _fit_weights(candidates: Floats, usual: Floats) -> Floats:
     """Newton's method on the chance of the right bins, while estimating the share of wrong labels."""
-    terms, prior = rivals[:, :, :-1] * usual, rivals[:, :, -1]
+    terms, prior = candidates[:, :, :-1] * usual, candidates[:, :, -1]
     factors, wrong = np.ones(len(usual)), _WRONG_LABELS
-    for _ in range(12 if len(rivals) else 0):
+    for _ in range(12 if len(candidates) else 0):
         chances = softmax(terms @ factors + prior)
-        trust = chances[:, 0] / (chances[:, 0] + wrong / (1 - wrong) / rivals.shape[1])
+        trust = chances[:, 0] / (chances[:, 0] + wrong / (1 - wrong) / candidates.shape[1])
         wrong = float(np.clip(1 - trust.mean(), _FEWEST_WRONG_LABELS, 0.5))
         centred = terms - np.einsum("cb,cbs->cs", chances, terms)[:, None]
         flat = centred.reshape(-1, len(usual))
