@@ -21,6 +21,7 @@ SIDE_BY_SIDE := --no-print-directory --jobs=3 $(if $(filter output-sync,$(.FEATU
 define environment
 $(UV) venv --quiet --allow-existing --python $(PYTHON) $(@D)
 $(UV) pip install --quiet --compile-bytecode --python $(@D)/bin/python $(1)
+$(2)
 touch $@
 endef
 
@@ -36,7 +37,7 @@ $(ENVS)/galaxy/ready $(ENVS)/planemo/ready: $(ENVS)/%/ready: galaxy/%.txt | $(UV
 
 $(ENVS)/tools/ready: tools/macros.xml | $(UV)
 	$(PYTHON) galaxy/requirements.py > $(ENVS)/tools.txt
-	$(call environment,--exact --requirement $(ENVS)/tools.txt)
+	$(call environment,--exact --requirement $(ENVS)/tools.txt,$(UV) pip check --python $(@D)/bin/python)
 
 install: $(ENVS)/dev/ready
 
