@@ -27,6 +27,7 @@ from matplotlib.transforms import Bbox
 from mglex_core import __version__
 from mglex_core.arrays import Floats
 from mglex_core.errors import StrPath
+from mglex_core.figures import keep_figure
 from mglex_core.progress import warnings_so_far
 
 PAGE_INCHES = (11.69, 8.27)  # A4, landscape
@@ -62,6 +63,15 @@ _STYLE: dict[Any, Any] = {
 }
 
 
+class Page(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain figure only once pyplot has been used."""
+        image = io.BytesIO()
+        with _style():
+            self.savefig(image, format="png", bbox_inches="tight")
+        return image.getvalue()
+
+
 class Report:
     def __init__(self, pdf: PdfPages) -> None:
         self._pdf = pdf
@@ -72,7 +82,8 @@ class Report:
         """Finish the last page and start another. The caption has room for three lines."""
         self.finish_page()
         self._pages += 1
-        page = self._open_page = Figure(PAGE_INCHES)
+        page = self._open_page = Page(PAGE_INCHES)
+        keep_figure(page)
         page.text(LEFT, 0.94, title, size=17, weight="bold")
         page.text(LEFT, 0.92, fill(caption, 160), color=MUTED, va="top", linespacing=1.4)
         footer = f"mglex {__version__}  ·  page {self._pages}"
@@ -104,10 +115,7 @@ def _add_warnings(page: Figure) -> Bbox | None:
 def pdf_report(path: StrPath, title: str) -> Iterator[Report]:
     """A report of at least one page, whose bytes depend on neither the date nor the user's matplotlibrc."""
     metadata = {"Title": title, "Creator": f"mglex {__version__}", "Producer": None, "CreationDate": None}
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_STYLE)
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+    with _style():
         # In memory, and closed only when whole: closing after a full disk or an interrupt hides the cause.
         content = io.BytesIO()
         report = Report(pdf := PdfPages(content, metadata=metadata))
@@ -115,6 +123,15 @@ def pdf_report(path: StrPath, title: str) -> Iterator[Report]:
         report.finish_page()
         pdf.close()  # type: ignore[no-untyped-call]
     Path(path).write_bytes(content.getbuffer())
+
+
+@contextmanager
+def _style() -> Iterator[None]:
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_STYLE)
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        yield
 
 
 def shortened(text: str, width: int) -> str:

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from mglex_core.wording import output_wording
+
 _run_warnings: ContextVar[list[str]] = ContextVar("run_warnings")
 
 
@@ -36,4 +38,4 @@ def keeping_warnings() -> Iterator[None]:
 
 def warnings_so_far() -> list[str]:
     """Sorted, since threads may warn in any order."""
-    return sorted(set(_run_warnings.get([])))
+    return sorted(set(map(output_wording.get() or str, _run_warnings.get([]))))

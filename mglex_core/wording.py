@@ -7,6 +7,7 @@ quotes, as `repr` gives it, is the user's own and stays; so do other programs' c
 
 import re
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -36,3 +37,7 @@ class Wording:
         if match["tool"]:
             return self.command(match["tool"], match["options"].split())
         return self.option(match["option"]) if match["option"] else match[0]
+
+
+# For the messages and paths that go into output files. Unset, they stay as written.
+output_wording: ContextVar[Wording | None] = ContextVar("output_wording", default=None)

@@ -6,7 +6,7 @@ from mglex_core.api._run import tool_run
 from mglex_core.errors import InputError, StrPath, check_choice
 from mglex_core.metagenome.evidence.join import for_training
 from mglex_core.metagenome.formats.bins import BinSource, bin_paths
-from mglex_core.metagenome.formats.model import write_model
+from mglex_core.metagenome.formats.model import MODEL_START, write_model
 from mglex_core.metagenome.model.aggregate import METHODS
 from mglex_core.metagenome.model.calibrated.learners import make_learners, name_order
 from mglex_core.metagenome.model.calibrated.training import train_calibrated
@@ -39,7 +39,7 @@ def train(
     for kind in submodels or ():
         check_choice("--submodels", kind, tuple(SUBMODELS))
     with tool_run("train", [contigs, composition, coverage, taxonomy, *bin_paths(bins)], threads) as outputs:
-        target = outputs.file(output, '{"format": "mglex-model"')
+        target = outputs.file(output, MODEL_START)
         evidence = load_evidence(
             contigs=contigs, composition=composition, coverage=coverage, taxonomy=taxonomy, threads=threads
         )

@@ -29,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         name = f"mglex {tool}"
         options = vars(make_tool_parser(tool).parse_args(arguments[1:]))
         with showing_notes(name, options.pop("quiet")):
-            getattr(api, tool)(**options)
+            api._file_tool(tool)(**options)
     except UsageError as error:
         return _fail(name, f"{error}; see `{name} --help`", BAD_USAGE)
     except InputError as error:

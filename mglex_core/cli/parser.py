@@ -89,7 +89,7 @@ def make_tool_parser(tool: str) -> ArgumentParser:
     parser = _Parser(f"mglex {tool}", command.DESCRIPTION, f"example:\n  {command.EXAMPLE}")
     command.add_options(parser)
     parser.add_argument("--threads", type=int, metavar="N", help="the most threads to use")
-    parameters = inspect.signature(getattr(api, tool)).parameters
+    parameters = inspect.signature(api._file_tool(tool)).parameters
     for action in parser._actions[1:]:
         default = parameters[action.dest].default
         if default is inspect.Parameter.empty:

@@ -8,6 +8,7 @@ import yaml
 
 from mglex_core import __version__
 from mglex_core.progress import warnings_so_far
+from mglex_core.wording import output_wording
 
 
 def write_run_record(path: Path, tool: str, sections: Mapping[str, object]) -> None:
@@ -20,4 +21,6 @@ def _plain(value: object) -> object:
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
+    wording = output_wording.get()
+    return wording.files.get(value, value) if wording and isinstance(value, str) else value

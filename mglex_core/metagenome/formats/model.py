@@ -23,6 +23,7 @@ from mglex_core.metagenome.model.paper.training_scores import TrainingScores
 from mglex_core.metagenome.model.significance import HeldOutMisfits
 
 FORMAT, FORMAT_VERSION = "mglex-model", 1
+MODEL_START = f'{{"format": "{FORMAT}"'
 # The fields of these classes, and of those inside them, are the format: a change needs a new version.
 _CALIBRATED = (CompositionModel, AbsoluteModel, RelativeModel, TaxonomyModel, WithOutliers, HeldOutMisfits)
 _PAPER = (KmerModel, PoissonModel, BinomialModel, RankModel, HeldOutScores, TrainingScores)

@@ -233,7 +233,7 @@ def test_a_sample_that_loses_nearly_all_reads_is_an_error_that_bin_can_mend(bam,
     contigs = write("c.fa", "".join(f">{name}\n{'ACGT' * (size // 4)}\n" for name, size in LENGTHS.items()))
     unlike = [read(tags="NM:i:9")] * 200
     options = {"contigs": contigs, "alignments": [bam(unlike)], "no_markers": True, "output": tmp_path / "o"}
-    with pytest.raises(InputError, match=r"nearly all reads of s .* --min-identity"):
+    with pytest.raises(InputError, match=r"nearly all reads of s .* `min_identity`"):
         api.bin(**options)
     notes = mglex(
         "bin",
