@@ -44,6 +44,7 @@ _TAXA = re.compile(r"\d+(;\d+)*|N/A|")
 _NO_TAXON = r"^(0|1|131567|N/A)$"  # none, the root, and "cellular organisms"
 _ROOT_PATH = r"^1(;131567)?(;|$)"
 _CAT_REMEDY = "give CAT's contig2classification file"
+_FEW_TAXA = 5  # a home-made taxonomy may number so many from 1
 _LARGEST_E_VALUE = 1e-3  # DIAMOND's default
 
 
@@ -260,11 +261,26 @@ def _hit_columns(table: Table) -> dict[str, int] | None:
     row = table.first_row
     if len(row) < 12 or not all(map(is_number, row[2:12])):
         return None
-    # Columns such as `qlen` look like taxa. Take only a lone 13th column that is the same for each subject.
-    longer = [row for row in table.sample if len(row) > 12]
-    is_alone = all(_TAXA.fullmatch(row[12]) and not any(map(is_number, row[13:])) for row in longer)
-    fits_subjects = len({(row[1], row[12]) for row in longer}) == len({row[1] for row in longer})
-    return _STANDARD_HIT | {"taxa": 12} if is_alone and fits_subjects else _STANDARD_HIT
+    has_taxa = _ends_in_taxa([row for row in table.sample if len(row) > 12])
+    return _STANDARD_HIT | {"taxa": 12} if has_taxa else _STANDARD_HIT
+
+
+def _ends_in_taxa(hits: list[list[str]]) -> bool:
+    """Whether the 13th column is `staxids`. `qcovs`, `qlen` and `slen` are whole numbers too."""
+    is_alone = all(_TAXA.fullmatch(hit[12]) and not any(map(is_number, hit[13:])) for hit in hits)
+    if not is_alone or len({(hit[1], hit[12]) for hit in hits}) > len({hit[1] for hit in hits}):
+        return False
+    if not all(cell.isdecimal() for hit in hits for cell in (*hit[6:10], hit[12])):
+        return True
+    values = [int(hit[12]) for hit in hits]
+    if len(set(values)) > _FEW_TAXA and max(values) <= 100:
+        return False
+    for first in (6, 8):  # no hit runs past a sequence's length, and some end within a codon of it
+        rest = [int(hit[12]) - max(map(int, hit[first : first + 2])) for hit in hits]
+        reached = {value for value, left in zip(values, rest, strict=True) if left < 3}
+        if len(reached) > 1 and min(rest) >= 0:
+            return False
+    return True
 
 
 def _read_hits(table: Table, columns: dict[str, int], subjects: StrPath | None) -> pl.DataFrame:

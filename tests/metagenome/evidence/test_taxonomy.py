@@ -255,6 +255,21 @@ def test_a_taxonomy_that_says_nothing_of_the_contigs(mglex, write, example, tmp_
     assert warning in notes
 
 
+@pytest.mark.parametrize(
+    "ends",
+    [
+        pytest.param([(300, 100, share) for share in (100, 98, 71, 35, 12, 64)], id="qcovs"),
+        pytest.param([(560, 100, 562), (1239, 100, 1239), (300, 100, 2157)], id="qlen"),
+        pytest.param([(3000, 562, 562), (4000, 1239, 1239), (300, 100, 2157)], id="slen"),
+    ],
+)
+def test_other_numbers_after_the_standard_columns_are_no_taxa(write, ends):
+    line = "c{0}\ts{0}\t90\t100\t0\t0\t1\t{1}\t1\t{2}\t1e-9\t200\t{3}\n"
+    hits = write("in", "".join(line.format(number, *row) for number, row in enumerate(ends)))
+    with pytest.raises(InputError, match="name no taxa"):
+        read_taxonomy(hits)
+
+
 @pytest.mark.parametrize("name", ["names.dmp", "merged.dmp"])
 def test_one_file_of_a_taxdump_in_the_place_of_another(write, taxdump, name):
     write(f"dump/{name}", (taxdump / "nodes.dmp").read_text())

@@ -274,7 +274,7 @@ def test_tables_that_do_not_fit_are_refused(table, refused, tmp_path):
     assert "needs --contigs" in refusal("--tables", plain, "--format", "metabat")
     assert "or --alignments" in refusal("--tables", ours, "--min-mapq", 5)
     assert "only one of" in refusal("--tables", ours, "--alignments", plain)
-    assert "give --alignments" in refusal()
+    assert "give --reads, --alignments" in refusal()
 
 
 @pytest.mark.parametrize(
