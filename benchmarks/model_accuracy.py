@@ -124,8 +124,8 @@ def seeds_row(name, method):
     evidence, truth = inputs(name)
     is_longest = pl.col("length").rank("ordinal", descending=True).over("genome") <= SEEDS
     is_first = pl.int_range(pl.len()).shuffle(seed=1).over("genome") < SEEDS
-    row = {"community": name, "method": method}
-    for label, is_seed in (("at random", is_first), ("the longest", is_longest)):
+    row = {"community": name, "method": method.replace("calibrated", "default")}
+    for label, is_seed in (("ten at random", is_first), ("the ten longest", is_longest)):
         _, likelihoods = predict(evidence, truth.filter(is_seed), method=method)
         row[label] = f"{(own_p_values(truth.filter(~is_seed), likelihoods) < 0.025).mean():.1%}"
     return row
