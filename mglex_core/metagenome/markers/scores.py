@@ -9,7 +9,7 @@ from pyhmmer.plan7 import HMM, Background
 
 from mglex_core.arrays import Bytes, Floats, Integers
 from mglex_core.jit import kernel
-from mglex_core.metagenome.markers.translation import AMINO_ACIDS, OPAL, STOP
+from mglex_core.metagenome.markers.translation import AMINO_ACIDS, OPAL, OPAL_READINGS, STOP
 
 _BEAM = 2.0**-24  # the band holds the cells that have this share of the row's best
 _LOCK = 2.0  # an alignment is under way while a cell is this many times the begin state
@@ -42,7 +42,7 @@ class ProfileScorer:
         known = self.odds[: len(AMINO_ACIDS)]
         known[:, 1:] = np.maximum(self.emissions[1:] / self.background, 1e-9).T
         self.odds[len(AMINO_ACIDS), 1:] = np.exp(self.background @ np.log(known[:, 1:]))
-        self.odds[OPAL] = self.odds[AMINO_ACIDS.index("W")]
+        self.odds[OPAL] = self.odds[[AMINO_ACIDS.index(acid) for acid in OPAL_READINGS]].mean(axis=0)
         entries = self.occupancy / (self.occupancy @ np.arange(hmm.M + 1, 0, -1))
         self._moves = np.column_stack([transitions, entries])
         self._moves[[0, -1], :_ENTRY] = 0
@@ -55,22 +55,11 @@ class ProfileScorer:
         bits -= length * log2(length / (length + 1)) - log2(length + 1)
         if bits < lowest:
             return None
-        # The alignment is where the score climbs.
-        climbs = np.diff(np.maximum.accumulate(np.append(_NOISE_BITS, totals)))
-        first, last = _core(np.arange(length), climbs)
-        low, high = _core(path, climbs)
-        expected = self.odds[:STOP, path[first : last + 1]].mean(axis=1)
-        excess = np.log2(expected)[residues[max(first - _EDGE, 0) : last + _EDGE + 1]].sum()
+        gains = np.zeros(self.length + 1)
+        first, last, low, high = _outline(path, totals, gains)
+        excess = _composition_bits(residues, self.odds, path, first, last)
         bias = float(np.logaddexp2(0, excess + _BIAS_PRIOR_BITS))
         return Alignment(bits - bias, bias, first, last, max(low - _EDGE, 1), min(high + _EDGE, self.length))
-
-
-def _core(places: Integers, climbs: Floats) -> tuple[int, int]:
-    """The range of places that holds all of the climb but its edges."""
-    gained = np.cumsum(np.bincount(places, climbs))
-    edge = min(_EDGE_BITS, gained[-1] / 4)
-    low, high = np.searchsorted(gained, [edge, gained[-1] - edge])
-    return int(low), int(high)
 
 
 def _occupancy(transitions: Floats) -> Floats:
@@ -79,6 +68,42 @@ def _occupancy(transitions: Floats) -> Floats:
     for kept, resumed in zip(1 - transitions[1:-1, _MD], transitions[1:-1, _DM], strict=True):
         shares.append(shares[-1] * kept + (1 - shares[-1]) * resumed)
     return np.array([0, *shares])
+
+
+@kernel
+def _outline(path: Integers, totals: Floats, gains: Floats) -> tuple[int, int, int, int]:
+    """The residues and the columns where the score climbs. `totals` and `gains` get each one's climb."""
+    top = float(_NOISE_BITS)
+    for row in range(len(path)):
+        totals[row] = max(totals[row] - top, 0)
+        top += totals[row]
+        gains[path[row]] += totals[row]
+    return (*_core(totals, top - _NOISE_BITS), *_core(gains, top - _NOISE_BITS))
+
+
+@kernel
+def _core(climbs: Floats, total: float) -> tuple[int, int]:
+    """The range that holds all of the climb but its edges."""
+    edge, gained, low, high = min(_EDGE_BITS, total / 4), 0.0, 0, 0
+    for climb in climbs[:-1]:
+        gained += climb
+        low += gained < edge
+        high += gained < total - edge
+    return low, high
+
+
+@kernel
+def _composition_bits(residues: Bytes, odds: Floats, path: Integers, first: int, last: int) -> float:
+    """What the aligned residues would score in any order, against the mean of their columns."""
+    bits = 0.0
+    for acid in range(STOP):
+        expected, count = 0.0, 0
+        for row in range(first, last + 1):
+            expected += odds[acid, path[row]]
+        for row in range(max(first - _EDGE, 0), min(last + _EDGE + 1, len(residues))):
+            count += residues[row] == acid
+        bits += count * log2(expected / (last - first + 1))
+    return bits
 
 
 @kernel

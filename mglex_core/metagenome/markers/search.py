@@ -13,10 +13,11 @@ from mglex_core.io.fasta import Sequences
 from mglex_core.metagenome.markers.genes import MarkerProfile, Markers, MarkerSet
 from mglex_core.metagenome.markers.scores import Alignment, ProfileScorer
 from mglex_core.metagenome.markers.seeds import SeedIndex
-from mglex_core.metagenome.markers.translation import Place, Translation, spell
+from mglex_core.metagenome.markers.translation import Place, Translation, spellings
 
 # The quick score may be off by these bits and this share of the cut-off, and by as much as its bias.
 _DOUBT_BITS, _DOUBT_SHARE = 8, 0.08
+_SLACK = 100  # a gene is read this far from its seed, and twice the length of its profile
 _Match = tuple[str, Alignment]  # with the marker's name
 
 
@@ -40,7 +41,12 @@ class MarkerSearch:
     def find_genes(self, sequences: Sequences) -> list[Gene]:
         translation = Translation(sequences.bases)
         matches = []
-        for number, start, end in self._index.find_candidates(translation.residues):
+        covered = [0] * len(self._profiles)
+        for number, position in self._index.find_candidates(translation.residues):
+            if position < covered[number]:
+                continue
+            start, end = translation.open_frame(position, 2 * self._scorers[number].length + _SLACK)
+            covered[number] = end
             if alignment := self._match(number, translation.residues[start:end]):
                 moved = replace(alignment, first=start + alignment.first, last=start + alignment.last)
                 matches.append((self._profiles[number].name, moved))
@@ -65,9 +71,9 @@ class MarkerSearch:
         if not hasattr(self._local, "pipeline"):
             self._local.pipeline = Pipeline(alphabet)
         self._local.pipeline.clear()
-        protein = TextSequence(sequence=spell(residues)).digitize(alphabet)
-        hits = self._local.pipeline.search_hmm(profile.hmm, DigitalSequenceBlock(alphabet, [protein]))
-        return hits[0].score if hits else float("-inf")
+        proteins = [TextSequence(sequence=text).digitize(alphabet) for text in spellings(residues)]
+        hits = self._local.pipeline.search_hmm(profile.hmm, DigitalSequenceBlock(alphabet, proteins))
+        return max((hit.score for hit in hits), default=float("-inf"))
 
 
 def tabulate(genes: Sequence[Gene], marker_set: MarkerSet) -> Markers:

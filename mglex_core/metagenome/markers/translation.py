@@ -1,24 +1,27 @@
 """Contigs translated in all six frames."""
 
+import re
+from bisect import bisect
 from dataclasses import dataclass
 
 import numpy as np
 
-from mglex_core.arrays import Bytes, Integers
+from mglex_core.arrays import Bytes
 from mglex_core.jit import kernel
 from mglex_core.metagenome.evidence.composition import AMBIGUOUS, BASE_CODES
+from mglex_core.metagenome.genetic_code import STANDARD_CODE
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"  # in HMMER's order
-# A codon with an ambiguous base; TGA, which some genomes read as tryptophan; any other stop, or no codon.
+# A codon with an ambiguous base; TGA, which some genomes read through; any other stop, or no codon.
 UNKNOWN, OPAL, STOP = 20, 21, 22
+OPAL_READINGS = "WG"  # in the genetic codes 4 and 25
 MARGIN = 32  # stops at both ends of the residues, so that loops need not look out for the ends
 
 _LETTERS = AMINO_ACIDS + "Xu*"
-_CODE = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSSuCWCLFLF"  # codons in the order of ACGT
-_CODE_4_SIGNS = np.array(
-    [[letter in kind for letter in _LETTERS[:STOP]] for kind in ("FIKMNY", "AGPR", "u", "W")]
+_KINDS = bytes(
+    ord("a" if acid in "FIKMNY" else "g" if acid in "AGPR" else " ") for acid in _LETTERS.ljust(256)
 )
-_SPELLING = np.frombuffer(_LETTERS.replace("u", "W").encode(), np.uint8)
+_TGA = 0b11_10_00
 _GAP = b"\0" * 3  # between contigs
 _NO_BASE = AMBIGUOUS + 1
 _BASE_CODES = np.where(np.arange(256) == 0, _NO_BASE, BASE_CODES).astype(np.uint8)
@@ -28,13 +31,14 @@ def _codon_tables() -> Bytes:
     """The residue of three base codes, of three bits each: on the forward strand, and on the reverse."""
     tables = np.full((2, 8, 8, 8), STOP, np.uint8)
     tables[:, :_NO_BASE, :_NO_BASE, :_NO_BASE] = UNKNOWN
-    known = np.reshape([_LETTERS.index(letter) for letter in _CODE], (4, 4, 4))
+    known = np.reshape([_LETTERS.index(letter) for letter in STANDARD_CODE], (4, 4, 4))
+    known.flat[_TGA] = OPAL
     tables[:, :4, :4, :4] = known, np.flip(known).T
     return tables.reshape(2, -1)
 
 
 _CODONS = _codon_tables()
-_START_CODONS = BASE_CODES[[list(b"ATG"), list(b"GTG"), list(b"TTG")]]
+_BEFORE_START = re.compile(rb"(?:...)*?(?=[\x00\x02\x03]\x03\x02)")  # ATG, GTG or TTG, in base codes
 
 
 @dataclass(frozen=True, order=True)
@@ -52,71 +56,63 @@ class Translation:
         margin = _GAP * MARGIN
         self._bases = np.frombuffer(_GAP.join([margin, *contigs, margin]), np.uint8)
         lengths = np.fromiter(map(len, contigs), np.int64, len(contigs))
-        self._ends = len(margin) + np.cumsum(lengths + len(_GAP))
-        self._starts = self._ends - lengths
+        ends = len(margin) + np.cumsum(lengths + len(_GAP))
+        self._starts: list[int] = (ends - lengths).tolist()
         self._frame_length = len(self._bases) // 3 - 1
-        frames = np.empty((6, self._frame_length), np.uint8)
-        _translate(self._bases, _BASE_CODES, _CODONS, frames)
-        self.residues = frames.ravel()
+        self._text = bytearray(6 * self._frame_length)  # the same memory, for quick searches
+        self.residues = np.frombuffer(self._text, np.uint8)
+        _translate(self._bases, _BASE_CODES, _CODONS, self.residues.reshape(6, -1))
+
+    def open_frame(self, position: int, reach: int) -> tuple[int, int]:
+        """The start and end of the stretch with no stop around a residue, cut to `reach` on each side.
+
+        TGA is read through where the residues are mostly those of AT-rich codons, as in nearly all genomes
+        with the genetic codes 4 and 25. In GC-rich genomes it is the only stop for kilobases.
+        """
+        low, high = max(position - reach, 0), min(position + reach, len(self._text))
+        low, high = self._widen(position, position, STOP, low, high)
+        kinds = self._text[low:high].translate(_KINDS)
+        if kinds.count(b"a") > kinds.count(b"g"):
+            return low, high
+        return self._widen(position, position, OPAL, low, high)
 
     def locate_gene(self, first: int, last: int) -> Place:
         """The gene around the residues `first` to `last`, from the first start codon to the stop codon.
 
-        A gene that runs into the contig's end or into unknown bases ends there.
+        A gene that runs into the contig's end or into unknown bases ends there. TGA is a stop unless one
+        lies among these residues.
         """
-        before, after = self._next_break(first, -1), self._next_break(last, 1)
+        start, end = 0, len(self._text)
+        for stop in (STOP, UNKNOWN) if OPAL in self._text[first:last] else (STOP, UNKNOWN, OPAL):
+            start, end = self._widen(first, last, stop, start, end)
         forward = first < 3 * self._frame_length
-        codons = self._codon_offsets(np.arange(before, after + 1))
-        contig = int(np.searchsorted(self._ends, codons[1]))
-        opened, closed = self._codes(codons[[0, -1]]).max(axis=1) < AMBIGUOUS
-        begin = 1
-        if opened:
-            letters = self._codes(codons[1 : first - before + 1])
-            letters = letters if forward else 3 - letters[:, ::-1]
-            begin += int((letters[:, None] == _START_CODONS).all(axis=2).any(axis=1).argmax())
-        low, high = np.sort(codons[[begin, -1 if closed else -2]] - self._starts[contig]).tolist()
-        return Place(contig, low + 1, high + 3, forward)
+        if self._text[start - 1] != UNKNOWN and self._is_codon(start - 1):
+            low, high = sorted([self._offset(start), self._offset(first)])
+            codes = _BASE_CODES[self._bases[low : high + 3]]
+            if skipped := _BEFORE_START.match((codes if forward else 3 - codes[::-1]).tobytes()):
+                start += skipped.end() // 3
+        closed = self._text[end] != UNKNOWN and self._is_codon(end)
+        low, high = sorted([self._offset(start), self._offset(end if closed else end - 1)])
+        contig = bisect(self._starts, low) - 1
+        return Place(contig, low - self._starts[contig] + 1, high - self._starts[contig] + 3, forward)
 
-    def _next_break(self, residue: int, direction: int) -> int:
-        ahead, length = self.residues[residue + direction :: direction], 1024
-        while not (breaks := ahead[:length] >= UNKNOWN).any():
-            length *= 4
-        return residue + direction * (int(breaks.argmax()) + 1)
+    def _widen(self, first: int, last: int, stop: int, low: int, high: int) -> tuple[int, int]:
+        after = self._text.find(stop, last + 1, high)
+        return max(self._text.rfind(stop, low, first) + 1, low), high if after < 0 else after
 
-    def _codes(self, codons: Integers) -> Bytes:
-        codes: Bytes = _BASE_CODES[self._bases[codons[:, None] + np.arange(3)]]
-        return codes
+    def _is_codon(self, residue: int) -> bool:
+        offset = self._offset(residue)
+        return all(self._bases[offset : offset + 3].tolist())
 
-    def _codon_offsets(self, residues: Integers) -> Integers:
-        frames, codons = np.divmod(residues, self._frame_length)
-        offsets: Integers = 3 * np.where(frames < 3, codons, self._frame_length - 1 - codons) + frames % 3
-        return offsets
+    def _offset(self, residue: int) -> int:
+        frame, codon = divmod(residue, self._frame_length)
+        return 3 * (codon if frame < 3 else self._frame_length - 1 - codon) + frame % 3
 
 
-def open_frame(residues: Bytes, position: int, reach: int) -> tuple[int, int]:
-    """The start and end of the stretch with no stop around a position, cut to `reach` on each side.
-
-    TGA is read through where the stretch could be in genetic code 4: it is rich in the residues of AT-rich
-    codons, and TGA would make over a third of its tryptophans.
-    """
-    low = max(position - reach, 0)
-    window = residues[low : position + reach].tobytes()
-    start, end = _around(window, position - low, STOP, 0, len(window))
-    at_rich, gc_rich, opals, tryptophans = _CODE_4_SIGNS @ np.bincount(
-        residues[low + start : low + end], minlength=STOP
-    )
-    if at_rich <= gc_rich or 2 * opals <= tryptophans:
-        start, end = _around(window, position - low, OPAL, start, end)
-    return low + start, low + end
-
-
-def _around(window: bytes, position: int, stop: int, start: int, end: int) -> tuple[int, int]:
-    after = window.find(stop, position, end)
-    return max(window.rfind(stop, start, position) + 1, start), end if after < 0 else after
-
-
-def spell(residues: Bytes) -> str:
-    return _SPELLING[residues].tobytes().decode()
+def spellings(residues: Bytes) -> set[str]:
+    """The protein in each genetic code that reads through TGA."""
+    text = np.frombuffer(_LETTERS.encode(), np.uint8)[residues].tobytes().decode()
+    return {text.replace(_LETTERS[OPAL], acid) for acid in OPAL_READINGS}
 
 
 @kernel

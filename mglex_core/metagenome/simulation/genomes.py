@@ -11,21 +11,20 @@ import numpy as np
 
 from mglex_core.arrays import Bytes, Floats, Integers
 from mglex_core.jit import kernel
+from mglex_core.metagenome.genetic_code import STANDARD_CODE
 
 LETTERS = np.frombuffer(b"ACGT", np.uint8)
 
-# Codons are numbered in base 4, in the order ACGT.
-_AMINO_ACIDS = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"
 _PERCENT_IN_PROTEINS = {
     "A": 8.5, "C": 1.0, "D": 5.4, "E": 6.5, "F": 4.1, "G": 7.2, "H": 2.0, "I": 6.8, "K": 5.6, "L": 10.0,
     "M": 2.4, "N": 4.0, "P": 4.2, "Q": 3.6, "R": 5.2, "S": 6.0, "T": 5.4, "V": 7.0, "W": 1.2, "Y": 3.3,
     "*": 1.0,
 }  # fmt: skip
-_AMINO_ACID = np.array([list(_PERCENT_IN_PROTEINS).index(letter) for letter in _AMINO_ACIDS])
+_AMINO_ACID = np.array([list(_PERCENT_IN_PROTEINS).index(letter) for letter in STANDARD_CODE])
 _SYNONYMS = np.equal.outer(_AMINO_ACID, _AMINO_ACID).astype(np.float64)
-_USUAL_SHARE = np.array([_PERCENT_IN_PROTEINS[letter] for letter in _AMINO_ACIDS])
-_IS_STOP = np.array([letter == "*" for letter in _AMINO_ACIDS])
-_START, _STOP = _AMINO_ACIDS.index("M"), _AMINO_ACIDS.index("*")
+_USUAL_SHARE = np.array([_PERCENT_IN_PROTEINS[letter] for letter in STANDARD_CODE])
+_IS_STOP = np.array([letter == "*" for letter in STANDARD_CODE])
+_START, _STOP = STANDARD_CODE.index("M"), STANDARD_CODE.index("*")
 _CODON_BASES = (np.arange(64)[:, None] >> np.array([4, 2, 0])) & 3
 _CODON_GC = np.isin(_CODON_BASES, (1, 2)).sum(axis=1)
 _SPELLING = np.stack([LETTERS[_CODON_BASES], LETTERS[3 - _CODON_BASES[:, ::-1]]])  # forward, reverse

@@ -1,5 +1,6 @@
 import gzip
 import io
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -18,7 +19,7 @@ from mglex_core.metagenome.markers import seeds as marker_seeds
 from mglex_core.metagenome.markers.genes import MarkerProfile
 from mglex_core.metagenome.markers.scores import ProfileScorer
 from mglex_core.metagenome.markers.search import _DOUBT_BITS, _DOUBT_SHARE, MarkerSearch
-from mglex_core.metagenome.markers.translation import AMINO_ACIDS, Translation, spell
+from mglex_core.metagenome.markers.translation import AMINO_ACIDS, Translation, spellings
 
 FAMILIES = read_marker_set().families
 FIRST, SECOND, THIRD, FOURTH = FAMILIES[:4]
@@ -76,20 +77,19 @@ def test_all_six_frames_are_translated(contigs):
     for strand in [*contigs, *map(reverse_complement, contigs)]:
         for frame in range(3):
             codons = [strand[at : at + 3].upper() for at in range(frame, len(strand) - 2, 3)]
-            expected = "".join("X" if "N" in codon else translate(codon, table=4) for codon in codons)
-            assert f"*{expected}*" in spell(residues)
+            for table in (4, 25):
+                expected = "".join("X" if "N" in codon else translate(codon, table) for codon in codons)
+                assert any(f"*{expected}*" in text for text in spellings(residues))
 
 
 def test_words_are_those_that_reach_their_threshold(random):
-    scores = random.integers(-12, 6, (7, 16)).astype(np.int8)
-    letters = np.indices([16] * 5).reshape(5, -1)
-    expected = {
-        (word, column)
-        for column in range(3)
-        for word in np.flatnonzero(scores[column + np.arange(5)[:, None], letters].sum(0) >= 12)
-    }
+    scores = random.integers(-12, 6, (8, 16)).astype(np.int8)
+    expected = set()
+    for column in range(3):
+        sums = reduce(np.add.outer, scores[column : column + 6]).ravel()
+        expected |= {(word, column) for word in np.flatnonzero(sums >= 20)}
     assert len(expected) > 100
-    assert set(zip(*marker_seeds._likely_words(scores, 12), strict=True)) == expected
+    assert set(zip(*marker_seeds._likely_words(scores, 20), strict=True)) == expected
 
 
 @pytest.mark.parametrize("marker", [FIRST, FOURTH, FAMILIES[-1]])
@@ -165,13 +165,14 @@ def test_a_gene_goes_to_the_best_of_related_profiles(profiles, protein, random):
     assert [gene.marker for gene in find(MarkerSearch(related), gene)] == ["closer"]
 
 
-def test_genetic_code_4(search, protein, random):
-    sequence = protein(FOURTH).replace("W", "F").replace("A", "K").replace("R", "K")
-    gene = gene_of("W".join([sequence[:20], sequence[21:100], sequence[101:]]), random)
-    recoded = "".join(
-        "TGA" if gene[at : at + 3] == "TGG" else gene[at : at + 3] for at in range(0, len(gene), 3)
-    )
-    assert places(find(search, recoded)) == [("c0", FOURTH, 1, len(gene), True)]
+@pytest.mark.parametrize("acid", ["W", "G"])
+def test_genetic_codes_4_and_25(search, protein, random, acid):
+    sequence = protein(FOURTH).replace("A", "K").replace("R", "K")
+    sequence = acid.join([sequence[:35], sequence[36:70], sequence[71:105], sequence[106:]])
+    gene = gene_of(sequence, random)[:-3]
+    codons = [gene[at : at + 3] for at in range(0, len(gene), 3)]
+    recoded = "".join("TGA" if translate(codon) == acid else codon for codon in codons) + "TAA"
+    assert places(find(search, recoded)) == [("c0", FOURTH, 1, len(recoded), True)]
 
 
 def test_unknown_bases_and_lower_case(search, protein, random):
