@@ -48,13 +48,18 @@ class History:
             "id": self.galaxy.histories.create_dataset_collection(self.id, description)["id"],
         }
 
-    def run(self, tool: str, inputs: dict) -> dict[str, str]:
-        """Run a tool to its end, and return the ids of its outputs by name."""
+    def start(self, tool: str, inputs: dict) -> dict[str, str]:
+        """Submit a job, and return the ids of its outputs by name."""
         reply = self.galaxy.tools.run_tool(self.id, f"mglex_{tool}", inputs)
-        self.wait()
         return {
             output["output_name"]: output["id"] for output in reply["outputs"] + reply["output_collections"]
         }
+
+    def run(self, tool: str, inputs: dict) -> dict[str, str]:
+        """The same, to its end."""
+        outputs = self.start(tool, inputs)
+        self.wait()
+        return outputs
 
     def invoke(self, workflow: str, inputs: dict) -> dict[str, str]:
         """The same for a workflow."""

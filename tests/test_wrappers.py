@@ -52,9 +52,10 @@ class Form:
         self._branches, self._changed = branches, changed
         self.fields = []
         values = self._group(wrapper.find("inputs"))
-        command = str(Template(wrapper.findtext("command"), [values, {"__tool_directory__": "tools"}]))
+        job = {"__tool_directory__": "tools", "job_inputs": "JOB_INPUTS"}
+        command = str(Template(wrapper.findtext("command"), [values, job]))
         self.words = shlex.split(command.replace("${GALAXY_SLOTS:-1}", "7"))
-        tool, *arguments = self.words[self.words.index("mglex_core") + 1 :]
+        tool, *arguments = self.words[self.words.index("JOB_INPUTS") + 1 :]
         self.arguments = arguments[: [*arguments, "&&"].index("&&")]
         self.parser = make_tool_parser(tool)
         self.options = vars(self.parser.parse_args(self.arguments))

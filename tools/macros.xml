@@ -4,7 +4,8 @@
     <token name="@PROFILE@">25.1</token>
 
     <!-- The package travels with the wrappers, in a folder that may be read-only. -->
-    <token name="@MGLEX@">PYTHONPATH='$__tool_directory__' python -B -s -m mglex_core</token>
+    <token name="@PYTHON@">PYTHONPATH='$__tool_directory__' python -B -s</token>
+    <token name="@MGLEX@">@PYTHON@ -m mglex_core.cli.galaxy '$__tool_directory__' '$job_inputs'</token>
     <token name="@THREADS@">--threads "\${GALAXY_SLOTS:-1}"</token>
     <token name="@NAME_COLUMNS@">python '$__tool_directory__/column_names.py'</token>
 
@@ -20,8 +21,12 @@
 #end def
 #def link_by_name($folder, $datasets)
     mkdir $folder &&
-    #for $dataset in $datasets
-        #set $name = $name_of($dataset).replace('%', '%25').replace('/', '%2F')
+    #set $names = [str(self.name_of(dataset)) for dataset in datasets]
+    #for $number, ($name, $dataset) in enumerate(zip($names, $datasets), 1)
+        #if $names.count($name) > 1
+            #set $name = '%d_%s' % ($number, $name)
+        #end if
+        #set $name = $name.replace('%', '%25').replace('/', '%2F')
         #if $name.startswith('.')
             #set $name = '%2E' + $name[1:]
         #end if
@@ -29,6 +34,32 @@
     #end for
 #end def
     ]]></token>
+
+    <!-- Every dataset and collection of the form, so that messages can name them. See mglex_core/cli/galaxy. -->
+    <xml name="job_inputs">
+        <configfiles>
+            <configfile name="job_inputs"><![CDATA[#import json
+@FUNCTIONS@
+#def describe($value, $found, $pair='')
+    #set $kind = type(value).__name__
+    #if isinstance(value, (dict, list))
+        #for $item in (value.values() if isinstance(value, dict) else value)
+            #silent self.describe(item, found, pair)
+        #end for
+    #elif kind == 'DatasetCollectionWrapper' and value
+        #silent found['collections'].append({'name': value.name, 'paths': list(map(str, value))})
+        #silent self.describe(list(value), found, '%s ' % value.name if 'forward' in value.keys() else '')
+    #elif kind == 'DatasetFilenameWrapper' and value
+        #set $number = getattr(value.unsanitized, 'hid', None)
+        #silent found['datasets'].append({'path': str(value), 'name': pair + str(self.name_of(value)), 'number': number})
+    #end if
+#end def
+#set $found = {'datasets': [], 'collections': []}
+#silent self.describe([form for form in self.searchList() if isinstance(form, dict) and '__tool_directory__' in form], found)
+#echo json.dumps(found)
+]]></configfile>
+        </configfiles>
+    </xml>
 
     <xml name="requirements">
         <requirements>
@@ -50,8 +81,10 @@
         <required_files>
             <include path="mglex_core/" type="prefix"/>
             <include path="column_names.py"/>
+            <!-- Messages name the fields by their labels. -->
+            <include path="m*.xml" type="glob"/>
         </required_files>
-        <version_command><![CDATA[@MGLEX@ --version]]></version_command>
+        <version_command><![CDATA[@PYTHON@ -m mglex_core --version]]></version_command>
     </xml>
     <xml name="setup" tokens="topic,operation">
         <edam_topics>

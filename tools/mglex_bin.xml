@@ -11,6 +11,7 @@
     @BINNING@ &&
 @NAME_COLUMNS@ result/assignments.tsv result/summary.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <expand macro="contigs"/>
         <expand macro="binning_evidence"/>

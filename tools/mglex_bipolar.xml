@@ -42,6 +42,7 @@
     --output result &&
 @NAME_COLUMNS@ result/*.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <conditional name="reads">
             <param name="source" type="select" label="Reads come as">

@@ -19,6 +19,7 @@
     --output calls.tsv &&
 @NAME_COLUMNS@ calls.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <conditional name="reads">
             <param name="source" type="select" label="Reads come as">

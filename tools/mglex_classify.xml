@@ -13,6 +13,7 @@
     --output likelihood.tsv &&
 @NAME_COLUMNS@ likelihood.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <expand macro="model"/>
         <expand macro="evidence"/>

@@ -14,6 +14,7 @@
     --output similarity.tsv &&
 @NAME_COLUMNS@ similarity.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <expand macro="model"/>
         <expand macro="evidence"/>

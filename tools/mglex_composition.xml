@@ -12,6 +12,7 @@
     --output composition.tsv &&
 @NAME_COLUMNS@ composition.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <expand macro="contigs"/>
         <param argument="--kmer" type="integer" value="5" min="2" max="6" label="K-mer size" help="A model scores only contigs that were counted with the size it was trained on."/>

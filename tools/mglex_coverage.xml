@@ -72,6 +72,7 @@
     --output coverage.tsv &&
 @NAME_COLUMNS@ *.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <conditional name="depth">
             <param name="source" type="select" label="Depth from" help="For many large samples, give a collection as 'one job a sample', then join the tables.">

@@ -25,6 +25,7 @@
 mv result/regions.tsv result/summary.tsv &&
 @NAME_COLUMNS@ result/*.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <conditional name="reads">
             <param name="source" type="select" label="Reads come as">

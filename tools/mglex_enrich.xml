@@ -21,6 +21,7 @@
     @NAME_COLUMNS@ table.tsv
 #end if
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <expand macro="likelihood"/>
         <repeat name="bins" title="Bin to enrich" min="1">

@@ -28,6 +28,7 @@
     --output scores.tsv &&
 @NAME_COLUMNS@ *.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <expand macro="table" argument="--truth" label="True genomes" help="The genome of each contig, as a table or a CAMI gold standard."/>
         <expand macro="binnings" argument="--prediction"/>

@@ -13,6 +13,7 @@
     @THREADS@
     --output result
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <expand macro="contigs"/>
         <expand macro="binning"/>

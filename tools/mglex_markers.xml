@@ -14,6 +14,7 @@
     --output markers.tsv &&
 @NAME_COLUMNS@ markers.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <expand macro="contigs"/>
         <param argument="--hmm" type="data" format="hmm3" optional="true" label="Your own markers" help="HMMER3 profiles of single-copy proteins, in place of the default set."/>

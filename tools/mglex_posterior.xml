@@ -14,6 +14,7 @@
     --output posterior.tsv &&
 @NAME_COLUMNS@ *.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <expand macro="likelihood"/>
         <expand macro="min_probability"/>

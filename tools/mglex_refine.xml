@@ -20,6 +20,7 @@
     @BINNING@ &&
 @NAME_COLUMNS@ result/assignments.tsv result/summary.tsv result/changes.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <expand macro="contigs"/>
         <expand macro="binnings" argument="--bins"/>

@@ -22,6 +22,7 @@
 mv result/genomes.tsv result/abundance.tsv &&
 @NAME_COLUMNS@ result/*.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <param argument="--genomes" type="data" format="fasta,fasta.gz" multiple="true" optional="true" label="Genomes" help="One FASTA file a genome, named after its dataset. Without any, the genomes are synthetic."/>
         <param argument="--community" type="data" format="yaml,txt" optional="true" label="Community file" help="Samples, abundances, assembly and reads; see below. Without it there are three samples and a short-read assembly."/>

@@ -16,6 +16,7 @@
     --output result &&
 @NAME_COLUMNS@ result/summary.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <expand macro="binning"/>
         <expand macro="evidence"/>

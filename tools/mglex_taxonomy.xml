@@ -36,6 +36,7 @@
     --output taxonomy.tsv &&
 @NAME_COLUMNS@ taxonomy.tsv
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <param argument="--annotations" type="data" format="tabular,tsv,csv,txt" label="Annotations of the contigs" help="From Kraken2, MMseqs2, CAT, taxator-tk, BLAST or DIAMOND; a CAMI biobox; or a table with the columns 'contig' and 'lineage' or 'taxid'."/>
         <conditional name="dump">

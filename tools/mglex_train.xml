@@ -16,6 +16,7 @@
     @THREADS@
     --output model.json
     ]]></command>
+    <expand macro="job_inputs"/>
     <inputs>
         <expand macro="binning" label="Known bins"/>
         <expand macro="evidence"/>

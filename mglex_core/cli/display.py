@@ -1,11 +1,12 @@
-"""Notes and warnings on standard error, and a progress bar if that is a terminal."""
+"""Notes, warnings and errors on standard error, and a progress bar if that is a terminal."""
 
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, NoReturn
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, NoReturn, Protocol
 
+from mglex_core.errors import InputError, UsageError
 from mglex_core.progress import log, progress_log
 
 if TYPE_CHECKING:
@@ -47,13 +48,36 @@ class _Display(logging.Handler):
 
 
 @contextmanager
-def showing_notes(prefix: str, quiet: bool) -> Iterator[None]:
-    display, level = _Display(prefix), log.logger.level
-    log.setLevel(logging.WARNING if quiet else logging.DEBUG if sys.stderr.isatty() else logging.INFO)
-    log.logger.addHandler(display)
+def logging_to(handler: logging.Handler, level: int) -> Iterator[None]:
+    earlier = log.logger.level
+    log.setLevel(level)
+    log.logger.addHandler(handler)
     try:
         yield
     finally:
-        display.clear()
-        log.logger.removeHandler(display)
-        log.setLevel(level)
+        log.logger.removeHandler(handler)
+        log.setLevel(earlier)
+
+
+class Audience(Protocol):
+    """Where messages go. `command` is such as "mglex bin"."""
+
+    def showing_notes(self, command: str, quiet: bool) -> AbstractContextManager[None]: ...
+
+    def show_error(self, command: str, error: InputError | UsageError) -> None: ...
+
+
+class Terminal:
+    @contextmanager
+    def showing_notes(self, command: str, quiet: bool) -> Iterator[None]:
+        display = _Display(command)
+        level = logging.WARNING if quiet else logging.DEBUG if sys.stderr.isatty() else logging.INFO
+        try:
+            with logging_to(display, level):
+                yield
+        finally:
+            display.clear()
+
+    def show_error(self, command: str, error: InputError | UsageError) -> None:
+        hint = f"; see `{command} --help`" if isinstance(error, UsageError) else ""
+        print(one_line(f"{command}: error: {error}{hint}"), file=sys.stderr)

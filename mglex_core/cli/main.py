@@ -10,7 +10,7 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from mglex_core import api
-from mglex_core.cli.display import one_line, showing_notes
+from mglex_core.cli.display import Audience, Terminal
 from mglex_core.cli.memory import fit_address_limit
 from mglex_core.cli.parser import make_suite_parser, make_tool_parser
 from mglex_core.errors import InputError, UsageError
@@ -19,7 +19,8 @@ from mglex_core.parallel import DEFAULT_THREADS
 BAD_DATA, BAD_USAGE, INTERRUPTED = 1, 2, 130
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: Sequence[str] | None = None, audience: Audience | None = None) -> int:
+    audience = audience or Terminal()
     name = "mglex"
     try:
         if arguments is None:
@@ -28,25 +29,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
         tool = make_suite_parser().parse_args(arguments[:1] or ["--help"]).tool
         name = f"mglex {tool}"
         options = vars(make_tool_parser(tool).parse_args(arguments[1:]))
-        with showing_notes(name, options.pop("quiet")):
+        with audience.showing_notes(name, options.pop("quiet")):
             api._file_tool(tool)(**options)
     except UsageError as error:
-        return _fail(name, f"{error}; see `{name} --help`", BAD_USAGE)
-    except InputError as error:
-        return _fail(name, str(error), BAD_DATA)
-    except OSError as error:
-        place = f"{error.filename}: " if isinstance(error.filename, str) else ""
-        return _fail(name, f"{place}{error.strerror or error}; check the path and its permissions", BAD_DATA)
-    except MemoryError:
-        return _fail(name, "out of memory; give the job more", BAD_DATA)
+        audience.show_error(name, error)
+        return BAD_USAGE
+    except (InputError, OSError, MemoryError) as error:
+        audience.show_error(name, _with_remedy(error))
+        return BAD_DATA
     except KeyboardInterrupt:
-        return _fail(name, "interrupted; nothing was written", INTERRUPTED)
+        audience.show_error(name, InputError("interrupted", "nothing was written"))
+        return INTERRUPTED
     return 0
 
 
-def _fail(name: str, message: str, status: int) -> int:
-    print(one_line(f"{name}: error: {message}"), file=sys.stderr)
-    return status
+def _with_remedy(error: InputError | OSError | MemoryError) -> InputError:
+    if isinstance(error, OSError):
+        path = error.filename if isinstance(error.filename, str) else None
+        return InputError(str(error.strerror or error), "check the path and its permissions", path)
+    return InputError("out of memory", "give the job more") if isinstance(error, MemoryError) else error
 
 
 def _prepare_process(arguments: Sequence[str]) -> None:
