@@ -24,9 +24,6 @@ def lean_kernel(function: Function) -> Function:
     return cast(Function, Kernel(function, _nrt=False, forceinline=True))
 
 
-late_kernel = kernel
-
-
 class Kernel:
     """Imports numba only when it is called, which spares other runs a quarter of a second."""
 

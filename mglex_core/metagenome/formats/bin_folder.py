@@ -13,7 +13,7 @@ from mglex_core.io.tables import write_table
 from mglex_core.metagenome.bins import UNBINNED
 
 BIN_FILES = ("bins/*.fasta", "contig2bin.tsv", "biobox.binning", "bin_files.tsv")
-BUFFERED_BASES = 1 << 25
+BUFFERED_BASES = 1 << 24
 _LONGEST_STEM = 100
 _UNSAFE = re.compile(r"^[.-]|[^A-Za-z0-9_.-]")
 
@@ -52,13 +52,13 @@ def write_bin_folder(
         paths[UNBINNED] = folder / "unbinned.fasta"
         paths[UNBINNED].touch()
     rows: list[tuple[str, str, int]] = []
-    waiting: dict[str, list[bytes]] = defaultdict(list)
+    waiting: dict[str, bytearray] = defaultdict(bytearray)
     waiting_bases = 0
 
     def flush() -> None:
-        for name, parts in waiting.items():
+        for name, records in waiting.items():
             with paths[name].open("ab") as handle:
-                handle.write(b"".join(parts))
+                handle.write(records)
         waiting.clear()
 
     for batch in assembly:
@@ -66,7 +66,7 @@ def write_bin_folder(
             if (name := bin_of.get(contig, UNBINNED)) != UNBINNED:
                 rows.append((contig, name, len(bases)))
             if name in paths:
-                waiting[name] += f">{header}\n".encode(), bases, b"\n"
+                waiting[name] += b">%b\n%b\n" % (header.encode(), bases)
                 waiting_bases += len(bases)
         if waiting_bases >= BUFFERED_BASES:
             flush()

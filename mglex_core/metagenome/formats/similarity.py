@@ -30,7 +30,10 @@ def write_similarities(path: StrPath, names: list[str], distances: Floats) -> No
 
 
 def write_newick(path: StrPath, tree: Tree) -> None:
-    """The branches from one bin to another add up to the distance at which they join."""
+    """The branches from one bin to another add up to the distance at which they join.
+
+    Biopython's writer recurses, and fails on a tree as deep as a thousand bins can make.
+    """
     texts = dict(enumerate(map(_label, tree.names)))
     for node, pair in enumerate(tree.joins, len(tree.names)):
         lengths = (tree.distances[node] - tree.distances[list(pair)]) / 2

@@ -89,7 +89,7 @@ def _classify_part(
         contigs, bins, values, p_values = _table_rows(model, scores, assumed[block], all_bins, with_p_values)
         found.append((contigs + block.start, bins, values, p_values))
     contigs, bins, values, p_values = (np.concatenate(column) for column in zip(*found, strict=True))
-    order = np.argsort(contigs - 1j * values, kind="stable")  # as `lexsort`, in a quarter of its time
+    order = np.lexsort((-values, contigs))
     return Likelihoods(
         evidence.names[part],
         lengths,

@@ -162,7 +162,7 @@ def _penalty_moments(dimensions: Floats, tail: float) -> tuple[Floats, Floats]:
 
 
 def _polygammas(values: Floats) -> tuple[Floats, Floats]:
-    """Digamma and trigamma, to 1e-9. Importing SciPy's costs as much as a small run's scoring."""
+    """Digamma and trigamma, to 1e-9. Importing SciPy's would add 0.2 s to every run of `bin`."""
     steps, far = 1 / (values[:, None] + np.arange(16)), 1 / (values + 16)
     digamma = -np.log(far) - far / 2 - far**2 / 12 + far**4 / 120 - steps.sum(axis=1)
     return digamma, far + far**2 / 2 + far**3 / 6 - far**5 / 30 + np.square(steps).sum(axis=1)
