@@ -2,11 +2,11 @@
 
 import ast
 from collections import Counter
+from pathlib import Path
 
 import pytest
-from conftest import ROOT
 
-PACKAGE = ROOT / "mglex_core"
+PACKAGE = Path(__file__).parents[1] / "mglex_core"
 MODULES = sorted(PACKAGE.rglob("*.py"))
 # A part imports itself and lower levels. The modules at the top of the package are level 0.
 LEVELS = {"io": 1, "metagenome": 2, "methylation": 2, "api": 3, "cli": 4, "__main__": 5}
