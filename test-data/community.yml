@@ -3,6 +3,7 @@
 synthetic:
   - {name: genome, count: 3, size: 285000, size_spread: 0.03}
   - {name: minor, count: 2, size: 5000, size_spread: 0.2}
+markers: true
 samples: 3
 depth: 4.2
 abundance_spread: 0.2

@@ -11,6 +11,7 @@ from Bio.Seq import reverse_complement
 
 from mglex_core.metagenome.formats.profiles import read_default_profiles
 from mglex_core.metagenome.markers.translation import AMINO_ACIDS
+from mglex_core.metagenome.simulation.marker_genes import draw_protein
 
 CODONS = {
     acid: sorted(codon for codon, meaning in standard_dna_table.forward_table.items() if meaning == acid)
@@ -20,10 +21,8 @@ STRANDS = {"contig_1": "++-", "contig_2": "--+", "contig_3": ""}
 
 
 def sample_protein(hmm, random, sharpness=2):
-    """A residue for each column. Real genes are closer to the consensus than plain samples are."""
-    weights = np.array(hmm.match_emissions, np.float64)[1:] ** sharpness
-    below = (weights.cumsum(axis=1) / weights.sum(axis=1, keepdims=True))[:, :-1]
-    return "".join(AMINO_ACIDS[acid] for acid in (below < random.random((hmm.M, 1))).sum(axis=1))
+    emissions = np.array(hmm.match_emissions, np.float64)[1:]
+    return "".join(AMINO_ACIDS[acid] for acid in draw_protein(emissions, random, sharpness))
 
 
 def gene_of(protein, random):

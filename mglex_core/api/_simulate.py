@@ -20,6 +20,7 @@ from mglex_core.metagenome.evidence.coverage import Coverage
 from mglex_core.metagenome.formats.community import read_community
 from mglex_core.metagenome.formats.coverage import write_coverage
 from mglex_core.metagenome.formats.pairs import write_pairs
+from mglex_core.metagenome.formats.profiles import bacterial_emissions
 from mglex_core.metagenome.simulation.community import Community, SyntheticGroup
 from mglex_core.metagenome.simulation.genomes import Genome
 from mglex_core.metagenome.simulation.metagenome import Member, Metagenome
@@ -52,7 +53,8 @@ def simulate(
         design = Community() if community is None else read_community(community)
         if not genomes and not design.synthetic:
             design = replace(design, synthetic=(SyntheticGroup(),))
-        metagenome = Metagenome(design, list(ordered_map(_given_member, genomes or [], threads)), seed)
+        given = list(ordered_map(_given_member, genomes or [], threads))
+        metagenome = Metagenome(design, given, seed, bacterial_emissions() if design.markers else ())
         _check_names(metagenome.members)
 
         coverage, numbers = _write_contigs(folder / "contigs.fasta", metagenome, design, threads)

@@ -4,15 +4,18 @@ import gzip
 import io
 import re
 from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pyhmmer.plan7 import HMM, Background, HMMFile
 
+from mglex_core.arrays import Floats
 from mglex_core.errors import InputError, StrPath
 from mglex_core.io.text import read_blocks
 from mglex_core.limits import MAX_LINE_LENGTH, MAX_MARKERS, MAX_PROFILE_COLUMNS, check_limit
-from mglex_core.metagenome.formats.marker_set import DEFAULT_FOLDER, PROFILES
+from mglex_core.metagenome.formats.marker_set import DEFAULT_FOLDER, PROFILES, read_marker_set
 from mglex_core.metagenome.markers.genes import MarkerProfile
 
 _CHANCE_BITS = 10.0  # HMMER's filters drop lower scores, whatever the cut-off
@@ -24,6 +27,12 @@ _REMEDY = "give protein profiles as text, as `hmmbuild` or `hmmconvert` writes t
 def read_default_profiles(folder: Path = DEFAULT_FOLDER) -> list[MarkerProfile]:
     with HMMFile(io.BytesIO(gzip.decompress((folder / PROFILES).read_bytes()))) as file:
         return [MarkerProfile(_name(hmm), hmm, _cutoff(hmm)) for hmm in file]
+
+
+def bacterial_emissions() -> list[Floats]:
+    """For each default marker of bacteria, the chance of each amino acid in each column."""
+    profiles = compress(read_default_profiles(), read_marker_set().bacterial)
+    return [np.array(profile.hmm.match_emissions, np.float64)[1:] for profile in profiles]  # type: ignore[attr-defined]
 
 
 def read_profiles(path: StrPath) -> list[MarkerProfile]:

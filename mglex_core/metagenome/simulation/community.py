@@ -29,6 +29,7 @@ class Community:
     synthetic: tuple[SyntheticGroup, ...] = ()
     strains: int = _between(0, 0, MAX_BINS)
     strain_identity: float = _between(0.8, 0.97, 1.0)
+    markers: bool = False
 
     samples: int = _between(1, 3, MAX_SAMPLES)
     depth: float = _between(0.001, 10.0, 10_000.0)

@@ -27,7 +27,7 @@ _IS_STOP = np.array([letter == "*" for letter in STANDARD_CODE])
 _START, _STOP = STANDARD_CODE.index("M"), STANDARD_CODE.index("*")
 _CODON_BASES = (np.arange(64)[:, None] >> np.array([4, 2, 0])) & 3
 _CODON_GC = np.isin(_CODON_BASES, (1, 2)).sum(axis=1)
-_SPELLING = np.stack([LETTERS[_CODON_BASES], LETTERS[3 - _CODON_BASES[:, ::-1]]])  # forward, reverse
+SPELLING = np.stack([LETTERS[_CODON_BASES], LETTERS[3 - _CODON_BASES[:, ::-1]]])  # forward, reverse
 
 # The parts of a trait vector; for each, its spread between genomes and between one genome's kinds of gene.
 _TRAIT_COUNTS = {"gc": 1, "amino acids": 21, "codons": 64, "pairs": 16, "words": 256}
@@ -83,7 +83,7 @@ def synthesize(traits: Floats, size: int, random: np.random.Generator) -> Genome
     draws = random.integers(_QUANTILES, size=ends[-1], dtype=np.uint16)
     codons = np.empty((ends[-1], 3), np.uint8)
     strands = np.repeat(reverse, 2).astype(np.int64)
-    _write_codons(_codon_tables(traits, random), kinds.ravel(), strands, ends, draws, _SPELLING, codons)
+    _write_codons(_codon_tables(traits, random), kinds.ravel(), strands, ends, draws, SPELLING, codons)
     return Genome(codons.ravel()[:size], np.array([size]))
 
 

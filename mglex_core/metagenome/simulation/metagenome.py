@@ -17,6 +17,7 @@ from mglex_core.metagenome.simulation.depth import (
     make_tiles,
 )
 from mglex_core.metagenome.simulation.genomes import Genome, make_strain, related_traits, synthesize
+from mglex_core.metagenome.simulation.marker_genes import with_marker_genes
 from mglex_core.metagenome.simulation.pairs import ReadPairs, draw_pairs
 from mglex_core.metagenome.simulation.streams import Step, stream
 
@@ -28,6 +29,7 @@ class Member:
     name: str
     size: int
     make: Callable[[], Genome]
+    species: int | None = None  # the number of the synthetic genome that it is, or is a strain of
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,11 @@ class Contigs:
 
 
 class Metagenome:
-    def __init__(self, community: Community, given: Sequence[Member], seed: int) -> None:
-        self._community, self._seed = community, seed
+    def __init__(
+        self, community: Community, given: Sequence[Member], seed: int, markers: Sequence[Floats] = ()
+    ) -> None:
+        """`markers` are the emissions of profiles, of which each synthetic genome gets a gene."""
+        self._community, self._seed, self._markers = community, seed, markers
         self.members = [*given, *self._synthetic_members()]
         self.members += self._strains(self.members)
         self.sizes = np.array([member.size for member in self.members])
@@ -77,6 +82,9 @@ class Metagenome:
         genome, random = self.members[member].make(), stream(self._seed, Step.ASSEMBLY, member)
         layout = assemble(genome, self.depths[member].sum(), self._community, random)
         tiles = make_tiles(genome, layout, self._community, random) if len(layout.starts) else None
+        # Last, so that the contigs and depths are those of the same community without markers.
+        if self._markers and (species := self.members[member].species) is not None:
+            genome = with_marker_genes(genome, self._markers, stream(self._seed, Step.MARKERS, species))
         return genome, layout, tiles
 
     def _count_pairs(self, member: int, sample: int, tiles: Tiles) -> Integers:
@@ -92,9 +100,8 @@ class Metagenome:
         for index, (group, number) in enumerate(plans):
             size = group.size * random.lognormal(-(group.size_spread**2) / 2, group.size_spread)
             size = min(max(round(size), _SMALLEST_GENOME), MAX_GENOME_SIZE)
-            yield Member(
-                f"{group.name}_{number + 1}", size, partial(self._synthesize, traits[index], size, index)
-            )
+            make = partial(self._synthesize, traits[index], size, index)
+            yield Member(f"{group.name}_{number + 1}", size, make, index)
 
     def _synthesize(self, traits: Floats, size: int, index: int) -> Genome:
         return synthesize(traits, size, stream(self._seed, Step.SEQUENCE, index))
@@ -107,7 +114,7 @@ class Metagenome:
             lap, place = divmod(index, len(species))
             parent = species[order[place]]
             make = partial(self._make_strain, parent, index)
-            strains.append(Member(f"{parent.name}_strain_{lap + 2}", parent.size, make))
+            strains.append(Member(f"{parent.name}_strain_{lap + 2}", parent.size, make, parent.species))
         return strains
 
     def _make_strain(self, parent: Member, index: int) -> Genome:

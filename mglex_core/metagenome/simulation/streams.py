@@ -16,6 +16,7 @@ class Step(IntEnum):
     READS = auto()
     STRAINS = auto()
     MUTATIONS = auto()
+    MARKERS = auto()
 
 
 def stream(seed: int, step: Step, genome: int = 0, sample: int = 0) -> np.random.Generator:

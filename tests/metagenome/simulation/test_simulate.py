@@ -11,6 +11,7 @@ from mglex_core.api import _simulate
 from mglex_core.io.fasta import Sequences, read_fasta
 from mglex_core.metagenome.evidence.composition import count_kmers
 from mglex_core.metagenome.formats.community import read_community
+from mglex_core.metagenome.formats.marker_set import read_marker_set
 from mglex_core.metagenome.simulation import genomes
 from mglex_core.metagenome.simulation.assembly import Layout
 from mglex_core.metagenome.simulation.community import Community, SyntheticGroup
@@ -54,6 +55,16 @@ def test_the_community_file_remakes_the_example(mglex, example, tmp_path):
         pysam.AlignmentFile(example / "sample2.bam") as kept,
     ):
         assert [read.to_string() for read in made] == [read.to_string() for read in kept]
+
+
+def test_markers_are_found_once_in_each_genome_and_change_no_depth(simulate, mglex, rows, tmp_path):
+    groups = [{"count": 2, "size": 200_000, "size_spread": 0}]
+    settings = {"synthetic": groups, "assembly": "pieces", "contig_length": 200_000}
+    plain, marked = simulate(settings, name="a"), simulate(settings | {"markers": True}, name="b")
+    assert digests(plain)["coverage.tsv"] == digests(marked)["coverage.tsv"]
+    mglex("markers", "--contigs", marked / "contigs.fasta", "--output", tmp_path / "genes")
+    found = [(row["contig"], row["marker"]) for row in rows(tmp_path / "genes")]
+    assert len(found) == len(set(found)) == pytest.approx(2 * read_marker_set().bacterial.sum(), abs=2)
 
 
 def test_only_the_seed_changes_the_bytes(simulate):
@@ -188,7 +199,7 @@ def test_genes_against_a_plain_chain():
     tables = genomes._codon_tables(related_traits(1, random)[0], random)
     kinds, strands, ends = np.array([0, genomes._SPACER, 1]), np.array([0, 0, 1]), np.array([50, 60, 130])
     draws, codons = random.integers(1024, size=130, dtype=np.uint16), np.empty((130, 3), np.uint8)
-    genomes._write_codons(tables, kinds, strands, ends, draws, genomes._SPELLING, codons)
+    genomes._write_codons(tables, kinds, strands, ends, draws, genomes.SPELLING, codons)
     text = codons.tobytes().decode()
     for gene, kind, first in ((Seq(text[:150]), 0, 0), (Seq(text[180:]).reverse_complement(), 1, 60)):
         gene.translate(cds=True)  # raises unless it has a start, a stop, and no stop between
