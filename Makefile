@@ -13,7 +13,7 @@ WITH_GALAXY := $(GALAXY_PYTHON) galaxy/with_galaxy.py --tool-environment $(ENVS)
 SIDE_BY_SIDE := --no-print-directory --jobs=3 $(if $(filter output-sync,$(.FEATURES)),--output-sync=target)
 
 .PHONY: install install-galaxy demo lint quick test lint-galaxy shed galaxy test-galaxy test-slurm \
-	benchmark-galaxy on-galaxy tool-tests workflow-tests user-tests
+	test-installed test-lowest benchmark-galaxy on-galaxy tool-tests workflow-tests user-tests
 
 # Environments. Galaxy pins all its dependencies, and the tools must not see them.
 
@@ -61,6 +61,21 @@ quick: lint
 test:
 	$(MAKE) $(SIDE_BY_SIDE) quick install-galaxy lint-galaxy
 	$(MAKE) --no-print-directory test-galaxy
+
+# As users get it: outside the checkout, from a wheel and from the last commit.
+test-installed: | $(UV)
+	rm -rf build/wheel
+	$(UV) build --quiet --wheel --out-dir build/wheel
+	tests/run_installed.sh $(abspath $(UV)) $(PYTHON) $(CURDIR)/build/wheel/*.whl git+file://$(CURDIR)
+
+# The test tools go in second, so that they do not raise the versions.
+$(ENVS)/lowest/ready: pyproject.toml | $(UV)
+	$(call environment,--resolution lowest-direct --editable .)
+	$(UV) pip freeze --quiet --exclude-editable --python $(@D)/bin/python > $(ENVS)/lowest.txt
+	$(call environment,--constraint $(ENVS)/lowest.txt --editable '.[dev]')
+
+test-lowest: $(ENVS)/lowest/ready
+	$(ENVS)/lowest/bin/pytest -q --disable-warnings
 
 # Galaxy
 

@@ -41,6 +41,8 @@ def test_the_examples_run(page, language, example, tmp_path):
         command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
     )
     assert run.returncode == 0, run.stderr
+    if page.endswith("tutorial-python.md"):
+        assert [path.name for path in tmp_path.iterdir()] == ["test-data"]
 
 
 def test_links_lead_somewhere():

@@ -147,7 +147,7 @@ def test_the_form_reaches_every_option(tool):
         for form in forms(tool, changed)
         for word in form.arguments
     }
-    offered = set(make_tool_parser(tool)._option_string_actions) - {"-h", "--help", "--quiet"}
+    offered = set(make_tool_parser(tool)._option_string_actions) - {"-h", "--help", "--quiet", "--no-report"}
     assert {word for word in used if word.startswith("--")} == offered
 
 

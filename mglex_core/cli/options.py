@@ -93,3 +93,4 @@ def add_binning_options(parser: ArgumentParser) -> None:
     add_split_options(group)
     group.add_argument("--prefix", metavar="TEXT", help="name the bins TEXT_bin_1, TEXT_bin_2 and so on")
     group.add_argument("--sample-id", metavar="TEXT", help="the @SampleID of biobox.binning, for AMBER")
+    group.add_argument("--no-report", action="store_true", help="leave out report.pdf, which saves a second")

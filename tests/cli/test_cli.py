@@ -121,3 +121,11 @@ def test_a_terminal_gets_progress(composition):
         while piece := handle.read(1000):
             shown += piece
     assert b"Counting k-mers" in shown
+
+
+def test_bin_without_a_report_does_not_load_matplotlib(example, tmp_path):
+    program = "import sys, mglex_core.cli.main as m; sys.exit(m.main() or 'matplotlib' in sys.modules)"
+    options = ["--contigs", example / "contigs.fasta", "--no-markers", "--no-report", "--output", tmp_path]
+    subprocess.run([sys.executable, "-c", program, "bin", *options], check=True)
+    assert (tmp_path / "summary.tsv").exists()
+    assert not (tmp_path / "report.pdf").exists()

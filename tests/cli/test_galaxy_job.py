@@ -5,8 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import ROOT
-from test_wrappers import load
+from test_wrappers import ROOT, load
 
 from mglex_core.cli.galaxy.datasets import JobInputs
 from mglex_core.cli.galaxy.fields import Fields

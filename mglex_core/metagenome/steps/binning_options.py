@@ -36,6 +36,7 @@ class BinOptions:
     no_split: bool = False
     prefix: str | None = None
     sample_id: str = DEFAULT_SAMPLE_ID
+    no_report: bool = False
     threads: int = DEFAULT_THREADS
 
     def __post_init__(self) -> None:

@@ -19,14 +19,18 @@ from mglex_core.progress import log
 
 
 def write_summary(
-    folder: Path, evidence: Evidence, bins: Bins, markers: Markers | None = None, model: Model | None = None
+    folder: Path,
+    evidence: Evidence,
+    bins: Bins,
+    markers: Markers | None = None,
+    model: Model | None = None,
+    *,
+    with_report: bool = True,
 ) -> Summary:
     """The files of `summarize`, for bins with at most one row for each contig of the evidence.
 
     The nearest bins are found with `model`, which has these bins by name, or else with a quick fit to them.
     """
-    from mglex_core.metagenome.report import write_bin_report
-
     summary, placements = summarize_bins(evidence, bins)
     check_limit(len(summary.names), MAX_BINS, "bins")
     if markers is not None:
@@ -39,5 +43,8 @@ def write_summary(
     else:
         log.info(f"the nearest bins are left out, since there are over {MAX_COMPARED_BINS:,} bins")
     write_summary_table(folder / "summary.tsv", summary, evidence.samples)
-    write_bin_report(folder / "report.pdf", evidence, placements, summary)
+    if with_report:
+        from mglex_core.metagenome.report.document import write_bin_report  # matplotlib is slow to import
+
+        write_bin_report(folder / "report.pdf", evidence, placements, summary)
     return summary
