@@ -13,12 +13,13 @@ import polars as pl
 from mglex_core.errors import StrPath
 from mglex_core.io.fasta import read_fasta, write_fasta
 from mglex_core.io.tables import Table, write_table
-from mglex_core.io.text import first_character
+from mglex_core.io.text import first_character, read_blocks
+from mglex_core.limits import MAX_LINE_LENGTH
 
 # Columns that stay text even where every cell looks like a number, as a bin 1 or the calls 0110 do.
 _TEXT = re.compile(
     r"(\w+_)?(contig|bin|binning|genome|read|sample|group|marker|region|segment|locus|prediction|chrom)(_[ab])?"
-    r"|contigName|reason|lineage|markers|warnings|grade|calls|patterns|haplotypes|profile"
+    r"|contigName|reason|lineage|markers|warnings|grade|calls|patterns\w*|haplotypes|profile"
 )
 
 
@@ -83,15 +84,14 @@ def read_frame(path: StrPath, names: Sequence[str] | None = None) -> pl.DataFram
     texts = {name for name in columns if _TEXT.fullmatch(name)} | {columns[0]}
     if {"calls", "profile"} & texts:  # beside these, `sites` lists positions; elsewhere it counts them
         texts.add("sites")
-    blocks = [
-        pl.DataFrame(
-            [
-                _typed(cells.alias(name), name in texts)
-                for name, cells in zip(columns, rows.cells, strict=True)
-            ]
+    blocks = []
+    # Not `table.blocks`, which passes over what people add: here a contig named Total is a row.
+    for number, text in enumerate(read_blocks(path, MAX_LINE_LENGTH)):
+        cells = table.parse(text, len(columns), 1)[int(number == 0 and names is None) :]
+        typed = (
+            _typed(column.alias(name), name in texts) for name, column in zip(columns, cells, strict=True)
         )
-        for rows in table.blocks(header=names is None, width=len(columns))
-    ]
+        blocks.append(pl.DataFrame(list(typed)))
     frame = pl.concat(blocks, how="vertical_relaxed")
     return frame.cast({name: pl.Float64 for name, kind in frame.schema.items() if kind == pl.Null})
 

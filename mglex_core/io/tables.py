@@ -156,7 +156,7 @@ class Table:
         """The rows, in at least one block. Longer rows than the first are an error, unless cut to `width`."""
         start, line = self.first_line + header, 1
         for text in read_blocks(self.path, MAX_LINE_LENGTH):
-            cells = self._parse(text, width or self.width + _SPARE_COLUMNS, line)
+            cells = self.parse(text, width or self.width + _SPARE_COLUMNS, line)
             lines = np.arange(line, line + len(cells))
             line += len(cells)
             rows = Rows(self.path, cells, lines).filter((lines >= start) & _holds_data(cells))
@@ -188,7 +188,7 @@ class Table:
         )
         return rows.filter(~rows.cells.select(pl.all_horizontal(same)).to_series().to_numpy())
 
-    def _parse(self, text: str, width: int, line: int) -> pl.DataFrame:
+    def parse(self, text: str, width: int, line: int) -> pl.DataFrame:
         separator = self.separator
         if "\0" in text:
             line += text.count("\n", 0, text.index("\0"))

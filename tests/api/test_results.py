@@ -4,6 +4,7 @@ import gc
 import inspect
 import io
 import logging
+import pickle
 import tempfile
 
 import numpy as np
@@ -80,6 +81,20 @@ def test_names_stay_text():
     assert api.coverage(tables=depths).coverage["contig"].to_list() == names
     bins = pd.Series([1, 2, None, 1, 2], names)
     assert api.summarize(coverage=depths, bins=bins).summary["bin"].sort().to_list() == ["1", "2"]
+
+
+def test_a_result_has_every_row():
+    names = ["Total", "#", "contig"]
+    assert api.composition(contigs=dict.fromkeys(names, "ACGTAC")).table["contig"].to_list() == names
+
+
+def test_functions_and_results_pass_between_processes(binning, depths, tmp_path):
+    assert pickle.loads(pickle.dumps(api.bin)) is api.bin
+    for output in (None, tmp_path / "depth.tsv"):
+        sent = pickle.dumps(api.coverage(tables=depths, output=output))
+        assert pickle.loads(sent).table["contig"].equals(depths["contig"])
+    pickle.loads(pickle.dumps(binning)).save(tmp_path / "bins")
+    assert (tmp_path / "bins/bins/bin_1.fasta").read_bytes() == binning.files["bins/bin_1.fasta"].read_bytes()
 
 
 def test_one_path_stands_for_a_list_and_an_iterator_is_one(example):

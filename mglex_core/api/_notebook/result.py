@@ -13,7 +13,6 @@ from xopen import xopen
 from mglex_core.api._notebook.workspace import Workspace
 from mglex_core.errors import InputError, StrPath, UsageError
 from mglex_core.io.frames import read_frame, read_sequences
-from mglex_core.io.manifest import read_manifest
 from mglex_core.io.outputs import staged_outputs
 from mglex_core.io.text import open_output, open_text
 
@@ -69,8 +68,11 @@ class Result(Stored):
     def __repr__(self) -> str:
         return f"<result of {self._tool}: {', '.join(self._offered)}>"
 
-    def __reduce__(self) -> str:
-        raise TypeError("a result is a set of files; keep its frames, or use its `save`")
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For another process. Temporary files go along, and the figures stay behind."""
+        files = {name: self._unchanged(name) for name in self.files}
+        temporary = {path: path.read_bytes() for path in files.values() if self._space.holds(path)}
+        return _restored, (self._tool, self._output, files, temporary)
 
     def save(self, output: StrPath) -> None:
         """Write what the tool would have written to `output`."""
@@ -82,10 +84,10 @@ class Result(Stored):
         }
         if not sources:
             raise UsageError("the output went to a stream, and is gone")
-        tools = [entry.tool for entry in read_manifest(self._output).values()]
+        tool = "bin" if self._tool == "refine" else self._tool  # either replaces the other's folder
         with (
             Workspace().python_wording(),
-            staged_outputs([*tools, self._tool][0], sources.values()) as outputs,
+            staged_outputs(tool, sources.values()) as outputs,
         ):
             if is_folder:
                 folder = outputs.folder(output)
@@ -115,6 +117,18 @@ class Result(Stored):
             problem = "the file has been changed or removed since this result was made"
             raise InputError(problem, "give each run its own `output`, or none", path)
         return path
+
+
+def _restored(tool: str, output: Path, files: dict[str, Path], temporary: dict[Path, bytes]) -> Result:
+    space = Workspace()
+    places = {path: space.place(name, name) for name, path in files.items() if path in temporary}
+    for path, place in places.items():
+        place.parent.mkdir(exist_ok=True)
+        place.write_bytes(temporary[path])
+    if any(output in path.parents for path in places):
+        places[output] = space.place("", "output")
+    files = {name: places.get(path, path) for name, path in files.items()}
+    return Result(tool, places.get(output, output), files, [], space)
 
 
 def _version(path: Path) -> tuple[int, int, int]:

@@ -27,6 +27,9 @@ class Workspace:
         self.names[str(self._folder / file)] = name
         return self._folder / file
 
+    def holds(self, path: Path) -> bool:
+        return any(str(place) in self.names for place in (path, *path.parents))
+
     def count_rows(self, path: Path, header_lines: int, lines_a_row: int) -> None:
         """Have errors give the frame's row, from 0, in place of the file's line."""
         self._layouts[str(path)] = header_lines, lines_a_row
