@@ -63,13 +63,18 @@ class History:
 
     def invoke(self, workflow: str, inputs: dict) -> dict[str, str]:
         """The same for a workflow."""
-        workflow_id = import_workflow(self.galaxy, ROOT / "workflows" / f"{workflow}.gxwf.yml")
-        started = self.galaxy.workflows.invoke_workflow(
-            workflow_id, inputs, history_id=self.id, inputs_by="name"
-        )
-        self.galaxy.invocations.wait_for_invocation(started["id"], PATIENCE_SECONDS, interval=0.5)
+        return self.outputs_of(self.start_workflow(ROOT / "workflows" / f"{workflow}.gxwf.yml", inputs))
+
+    def start_workflow(self, path: Path, inputs: dict, **options: bool) -> str:
+        workflow_id = import_workflow(self.galaxy, path)
+        return self.galaxy.workflows.invoke_workflow(
+            workflow_id, inputs, history_id=self.id, inputs_by="name", **options
+        )["id"]
+
+    def outputs_of(self, invocation_id: str) -> dict[str, str]:
+        self.galaxy.invocations.wait_for_invocation(invocation_id, PATIENCE_SECONDS, interval=0.5)
         self.wait()
-        invocation = self.galaxy.invocations.show_invocation(started["id"])
+        invocation = self.galaxy.invocations.show_invocation(invocation_id)
         outputs = invocation["outputs"] | invocation["output_collections"]
         return {label: output["id"] for label, output in outputs.items()}
 

@@ -7,6 +7,8 @@ import shlex
 from pathlib import Path
 from xml.etree import ElementTree
 
+from beaker.cache import CacheManager
+
 USER = "mglex@example.org"
 SLURM_CORES = 3
 COLLECTION_TOOLS = ("build_list", "extract_dataset", "filter_empty_collection", "relabel_from_file")
@@ -40,6 +42,7 @@ def write_settings(state: Path, tools: Path, tool_environment: Path, url: str) -
         "enable_old_display_applications": False,
         "gtn_database_refresh_interval": 0,
         "edam_panel_views": "",
+        **_citation_cache(state / "citations", tools),
         # Small jobs should not wait for a poll.
         "job_handler_monitor_sleep": 0.2,
         "job_runner_monitor_sleep": 0.2,
@@ -65,6 +68,15 @@ def _lasting_secret(path: Path) -> str:
     if not path.exists():
         _write(path, secrets.token_hex(16))
     return path.read_text().strip()
+
+
+def _citation_cache(folder: Path, tools: Path) -> dict[str, str]:
+    """A form asks doi.org for its citations, unless the cache has them."""
+    options = {"type": "file", "data_dir": str(folder / "data"), "lock_dir": str(folder / "locks")}
+    cache = CacheManager(**options).get_cache("doi")
+    for citation in ElementTree.parse(tools / "macros.xml").iterfind(".//citation[@type='doi']"):
+        cache.put(citation.text, f"@misc{{paper, title = {{{citation.text}}}, doi = {{{citation.text}}}}}")
+    return {f"citation_cache_{name}": value for name, value in options.items()}
 
 
 def _tool_panel(tools: Path) -> str:

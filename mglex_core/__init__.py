@@ -1,3 +1,3 @@
 """Genome bins from metagenomes, and read clustering for bipolar methylation. See `mglex_core.api`."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -4,12 +4,14 @@ Run it again when the example or the model's format changes: python tests/make_g
 """
 
 import gzip
+import tempfile
 from pathlib import Path
 
 import polars as pl
 import pysam
 
 from mglex_core import api
+from mglex_core.metagenome.formats.profiles import read_default_profiles
 
 FOLDER = Path(__file__).resolve().parents[1] / "test-data"
 SEEDS_PER_GENOME = 10
@@ -33,6 +35,8 @@ def write_binnings(genomes):
     """Seeds, and two binnings with the usual faults: both drop short contigs; one joins, one splits."""
     longest = genomes.sort("length", "contig", descending=True).group_by("bin", maintain_order=True)
     write("seeds.tsv", longest.head(SEEDS_PER_GENOME).select("contig", "bin"))
+    seeds = longest.head(SEEDS_PER_GENOME).filter(bin="genome_3")
+    write("seed-list.txt", seeds.select("contig"), header=False)
     long = genomes.filter(pl.col("length") >= 2500)
     joined = pl.col("bin").replace({"genome_1": "A1", "genome_2": "A1", "genome_3": "A2"})
     write("bins-joined.tsv", long.select("contig", joined), header=False)
@@ -70,12 +74,39 @@ def write_reads(alignments):
         )
 
 
+def write_fasta_bins():
+    """Each genome as a file, and a made-up report on them in the layout of CheckM2's."""
+    with tempfile.TemporaryDirectory() as folder:
+        api.extract(contigs=FOLDER / "contigs.fasta", bins=FOLDER / "truth.tsv", output=folder)
+        for path in Path(folder).glob("bins/genome_*.fasta"):
+            (FOLDER / f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
+    rows = [("genome_1", 97.5, 0.8), ("genome_2", 71.0, 2.1), ("genome_3", 99.1, 14.3)]
+    write("checkm2.tsv", pl.DataFrame(rows, ["Name", "Completeness", "Contamination"], orient="row"))
+
+
+def write_evidence():
+    contigs = FOLDER / "contigs.fasta"
+    api.composition(contigs=contigs, output=FOLDER / "composition.tsv")
+    api.markers(contigs=contigs, output=FOLDER / "markers.tsv")
+    with (FOLDER / "one-marker.hmm").open("wb") as file:
+        found = set(pl.read_csv(FOLDER / "markers.tsv", separator="\t")["marker"])
+        min((one.hmm for one in read_default_profiles() if one.name in found), key=lambda hmm: hmm.M).write(
+            file
+        )
+    api.taxonomy(
+        annotations=FOLDER / "kraken2.txt", taxdump=FOLDER / "taxdump", output=FOLDER / "lineages.tsv"
+    )
+    api.coverage(alignments=[FOLDER / "sample1.bam"], links=FOLDER / "links.tsv")
+
+
 if __name__ == "__main__":
     truth = pl.read_csv(FOLDER / "truth.tsv", separator="\t").filter(pl.col("bin").str.starts_with("genome"))
     for alignments in FOLDER.glob("sample?.bam"):
         write_reads(alignments)
     write_binnings(truth)
     write_taxonomy(truth)
+    write_fasta_bins()
+    write_evidence()
     evidence = {"contigs": FOLDER / "contigs.fasta", "coverage": FOLDER / "coverage.tsv"}
     api.train(**evidence, bins=FOLDER / "seeds.tsv", output=FOLDER / "model.json")
     api.classify(**evidence, model=FOLDER / "model.json", output=FOLDER / "likelihood.tsv")

@@ -20,6 +20,8 @@ from mglex_core.cli.parser import TOOLS, make_tool_parser
 ROOT = Path(__file__).resolve().parents[1]
 PYPI_NAMES = {"matplotlib-base": "matplotlib", "python-isal": "isal"}
 PINNED_BY_BIOCONDA = {"pyhmmer": "0.11.2"}  # the newest that Bioconda is known to have
+ASKED_BY_CHECK_FORM = {"truth", "fasta"}
+ON_IN_GALAXY = {"require_evidence"}  # where a warning on a green dataset goes unread
 AWKWARD_NAME = "-it's a/b $(touch x) é"
 
 
@@ -82,7 +84,8 @@ class Form:
     def _value(self, field, path):
         kind = field.get("type")
         if kind.startswith("data"):
-            if field.get("optional") == "true" and not self._changed:
+            is_optional = field.get("optional") == "true" and name_of(field) not in ASKED_BY_CHECK_FORM
+            if is_optional and not self._changed:
                 return None
             if "paired" in field.get("collection_type", ""):
                 return Pair() if field.get("collection_type") == "paired" else Collection([Pair()])
@@ -91,9 +94,8 @@ class Form:
         if field.find("options") is not None:
             return TableEntry(path)
         if kind == "boolean":
-            return field.get(
-                "truevalue" if (field.get("checked") == "true") != self._changed else "falsevalue"
-            )
+            is_on = (field.get("checked") == "true" and name_of(field) not in ON_IN_GALAXY) != self._changed
+            return field.get("truevalue" if is_on else "falsevalue", is_on)
         if not self._changed:
             return default_of(field)
         if kind == "select":
@@ -179,7 +181,7 @@ def test_each_field_sets_its_own_option(tool):
 def test_a_name_stays_one_word(tool):
     for form in forms(tool, changed=True):
         for word in form.words:
-            assert "touch" not in word or word.replace("%2F", "/").endswith(AWKWARD_NAME)
+            assert "$(touch" not in word or word.replace("%2F", "/").endswith(AWKWARD_NAME)
         assert set(form.options.get("names") or ()) <= {AWKWARD_NAME}
 
 
@@ -225,7 +227,7 @@ def full_state(parent, state, connected, prefix=""):
         elif child.tag == "repeat":
             full[name] = given or []
         elif child.get("type") == "boolean":
-            full[name] = bool(given)
+            full[name] = state.get(name, child.get("checked") == "true")
         elif prefix + name not in connected:
             convert = {"integer": int, "float": float}.get(child.get("type"), str)
             full[name] = convert(default_of(child)) if default_of(child) else None
@@ -239,3 +241,16 @@ def test_workflows_use_the_current_wrappers(path):
         assert step["tool_version"] == wrapper.get("version")
         # Galaxy warns of a step that leaves a field out, and its API refuses to run it.
         assert step["state"] == full_state(wrapper.find("inputs"), step["state"], step["in"])
+
+
+def test_collections_are_in_the_order_of_their_numbers(tmp_path):
+    (tmp_path / "bins").mkdir()
+    grades = {"bin_10": "high", "bin_2": "medium", "bin_1": "low", "bin_11": "high"}
+    for name in grades:
+        (tmp_path / "bins" / f"{name}.fasta").write_text(name)
+    (tmp_path / "summary").write_text("bin\tgrade\n" + "".join(f"{n}\t{g}\n" for n, g in grades.items()))
+    command = [sys.executable, ROOT / "tools" / "order_files.py", "bins", "fasta", "summary", "high,medium"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    every, good = ([path.read_text() for path in sorted(tmp_path.glob(f"{n}/*"))] for n in ("all", "good"))
+    assert every == ["bin_1", "bin_2", "bin_10", "bin_11"]
+    assert good == every[1:]

@@ -11,7 +11,7 @@ def header(table: Path) -> list[str]:
         return next(csv.reader((line for line in lines if not line.startswith("#")), delimiter="\t"))
 
 
-tables = map(Path, sys.argv[1:])
+tables = [table for table in map(Path, sys.argv[1:]) if table.stem != "contig2bin"]  # it has no header
 Path("galaxy.json").write_text(
     json.dumps({table.stem: {"metadata": {"column_names": header(table)}} for table in tables})
 )

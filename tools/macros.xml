@@ -1,5 +1,5 @@
 <macros>
-    <token name="@TOOL_VERSION@">0.1.0</token>
+    <token name="@TOOL_VERSION@">0.2.0</token>
     <token name="@VERSION_SUFFIX@">0</token>
     <token name="@PROFILE@">25.1</token>
 
@@ -8,6 +8,7 @@
     <token name="@MGLEX@">@PYTHON@ -m mglex_core.cli.galaxy '$__tool_directory__' '$job_inputs'</token>
     <token name="@THREADS@">--threads "\${GALAXY_SLOTS:-1}"</token>
     <token name="@NAME_COLUMNS@">python '$__tool_directory__/column_names.py'</token>
+    <token name="@ORDER_FILES@">python '$__tool_directory__/order_files.py'</token>
 
     <!-- Users' names reach the command quoted but unchanged: cleaning them could make two alike.
          Galaxy leaves element identifiers as they are, but cleans the name of a lone dataset. -->
@@ -19,18 +20,23 @@
     #end if
     #return $dataset.element_identifier
 #end def
+#def files_by_name($folder, $datasets)
+    #set $names = [str(self.name_of(dataset)) for dataset in datasets]
+    #set $files = []
+    #for $place, ($name, $dataset) in enumerate(zip(names, datasets), 1)
+        #if names.count(name) > 1
+            #set $name = '%s_%s' % (getattr(dataset.unsanitized, 'hid', None) or place, name)
+        #end if
+        #set $name = name.replace('%', '%25').replace('/', '%2F')
+        #set $file = folder + '/' + ('%2E' + name[1:] if name.startswith('.') else name)
+        #silent files.append('%s_%d' % (file, place) if file in files else file)
+    #end for
+    #return list(map(quote, files))
+#end def
 #def link_by_name($folder, $datasets)
     mkdir $folder &&
-    #set $names = [str(self.name_of(dataset)) for dataset in datasets]
-    #for $number, ($name, $dataset) in enumerate(zip($names, $datasets), 1)
-        #if $names.count($name) > 1
-            #set $name = '%d_%s' % ($number, $name)
-        #end if
-        #set $name = $name.replace('%', '%25').replace('/', '%2F')
-        #if $name.startswith('.')
-            #set $name = '%2E' + $name[1:]
-        #end if
-        ln -s '$dataset' $quote($folder + '/' + $name) &&
+    #for $file, $dataset in zip(self.files_by_name(folder, datasets), datasets)
+        ln -s '$dataset' $file &&
     #end for
 #end def
     ]]></token>
@@ -81,9 +87,11 @@
         <required_files>
             <include path="mglex_core/" type="prefix"/>
             <include path="column_names.py"/>
+            <include path="order_files.py"/>
             <!-- Messages name the fields by their labels. -->
             <include path="m*.xml" type="glob"/>
         </required_files>
+        <yield/>
         <version_command><![CDATA[@PYTHON@ -m mglex_core --version]]></version_command>
     </xml>
     <xml name="setup" tokens="topic,operation">
@@ -93,14 +101,21 @@
         <edam_operations>
             <edam_operation>@OPERATION@</edam_operation>
         </edam_operations>
-        <expand macro="requirements"/>
+        <expand macro="requirements">
+            <yield/>
+        </expand>
     </xml>
 
     <!-- Inputs -->
 
-    <xml name="table" tokens="argument,label" token_help="" token_optional="false" token_multiple="false">
-        <param argument="@ARGUMENT@" type="data" format="tabular,tsv,csv" optional="@OPTIONAL@" multiple="@MULTIPLE@" label="@LABEL@" help="@HELP@"/>
+    <xml name="table" tokens="argument,label" token_help="" token_optional="false" token_multiple="false" token_format="tabular,tsv,csv">
+        <param argument="@ARGUMENT@" type="data" format="@FORMAT@" optional="@OPTIONAL@" multiple="@MULTIPLE@" label="@LABEL@" help="@HELP@">
+            <!-- Galaxy offers these too, as kinds of text or by conversion, and starts with the newest. -->
+            <validator type="expression" message="This dataset is not a table. Choose another, or upload the table.">value.ext.split('.')[0] not in ('fasta', 'fastq', 'fastqsanger', 'bam', 'sam', 'vcf', 'json', 'newick')</validator>
+        </param>
     </xml>
+    <!-- For the tables that users bring. With spaces or semicolons between its columns, one uploads as txt. -->
+    <token name="@ANY_TABLE@">tabular,tsv,csv,txt</token>
     <xml name="contigs" token_optional="false" token_help="The assembly of the metagenome.">
         <param argument="--contigs" type="data" format="fasta,fasta.gz" optional="@OPTIONAL@" label="Contigs" help="@HELP@"/>
     </xml>
@@ -108,7 +123,7 @@
         <param argument="--alignments" type="data" format="bam,unsorted.bam,cram,sam" multiple="@MULTIPLE@" label="@LABEL@" help="@HELP@"/>
     </xml>
     <xml name="coverage" token_optional="true">
-        <expand macro="table" argument="--coverage" optional="@OPTIONAL@" label="Depth table" help="From MGLEX coverage, MetaBAT2, CoverM, CONCOCT and the like."/>
+        <expand macro="table" argument="--coverage" format="@ANY_TABLE@" optional="@OPTIONAL@" label="Depth table" help="From MGLEX coverage, MetaBAT2, CoverM, CONCOCT and the like."/>
     </xml>
     <xml name="taxonomy">
         <expand macro="table" argument="--taxonomy" optional="true" label="Lineages" help="From MGLEX taxonomy."/>
@@ -124,6 +139,22 @@
     </xml>
     <xml name="min_probability">
         <param argument="--min-probability" type="float" value="0.6" min="0" max="1" label="Lowest probability of an assignment" help="A contig that is less sure of its bin stays unbinned. Raise it for purer and smaller bins."/>
+    </xml>
+
+    <xml name="sample_id">
+        <param argument="--sample-id" type="text" value="assembly" optional="false" label="Sample name in the biobox" help="AMBER needs the same name as in its gold standard.">
+            <sanitizer invalid_char="">
+                <valid initial="string.ascii_letters,string.digits">
+                    <add value="_"/>
+                    <add value="."/>
+                    <add value=","/>
+                    <add value=";"/>
+                    <add value="|"/>
+                    <add value="-"/>
+                </valid>
+            </sanitizer>
+            <validator type="regex" message="Use only letters, digits and the marks _ . , ; | -">^[A-Za-z0-9_.,;|-]+$</validator>
+        </param>
     </xml>
 
     <xml name="evidence">
@@ -165,7 +196,7 @@
                 <option value="fasta">A collection of FASTA files</option>
             </param>
             <when value="table">
-                <expand macro="table" argument="--bins" label="@LABEL@" help="Two columns, contig and bin, with or without a header; MGLEX assignments; or a CAMI biobox."/>
+                <expand macro="table" argument="--bins" format="@ANY_TABLE@" label="@LABEL@" help="Two columns, contig and bin, with or without a header; MGLEX assignments; or a CAMI biobox."/>
             </when>
             <when value="fasta">
                 <param argument="--bins" type="data_collection" collection_type="list" format="fasta,fasta.gz" label="@LABEL@" help="Each element is a bin, named by its identifier."/>
@@ -183,22 +214,27 @@
 
     <!-- Several binnings: any number of tables, and of collections. -->
     <xml name="binnings" tokens="argument">
-        <expand macro="table" argument="@ARGUMENT@" optional="true" multiple="true" label="Binnings as tables" help="One table of contigs and bins for each binning."/>
+        <expand macro="table" argument="@ARGUMENT@" format="@ANY_TABLE@" optional="true" multiple="true" label="Binnings as tables" help="One table of contigs and bins for each binning. Give at least one binning, here or below."/>
         <repeat name="collections" title="Binning as FASTA files">
-            <param name="fasta" type="data_collection" collection_type="list" format="fasta,fasta.gz" label="Bins" help="Each element is a bin, as MetaBAT2, SemiBin2 and MaxBin2 give them."/>
+            <param name="fasta" type="data_collection" collection_type="list" format="fasta,fasta.gz" optional="true" label="Bins" help="Each element is a bin, as MetaBAT2, SemiBin2 and MaxBin2 give them."/>
         </repeat>
     </xml>
     <token name="@LINK_COLLECTIONS@"><![CDATA[
-#for $number, $item in enumerate($collections, 1)
-    $link_by_name('collection_%d' % $number, $item.fasta)
+## A collection that was not given has no name; one without bins has.
+#set $fasta_binnings = [item['fasta'] for item in $collections if getattr(item['fasta'], 'name', None)]
+#for $number, $fasta in enumerate($fasta_binnings)
+    $link_by_name('collection_%d' % $number, $fasta)
 #end for
     ]]></token>
 
     <!-- Outputs -->
 
+    <xml name="ordered_files" tokens="format" token_directory="all">
+        <discover_datasets pattern="\d+_(?P&lt;designation&gt;.+)" format="@FORMAT@" directory="@DIRECTORY@"/>
+    </xml>
     <xml name="outputs_of_extract">
         <collection name="bin_files" type="list" label="${tool.name} on ${on_string}: bins">
-            <discover_datasets pattern="(?P&lt;designation&gt;.+)\.fasta" format="fasta" directory="result/bins"/>
+            <expand macro="ordered_files" format="fasta"/>
         </collection>
         <data name="contig2bin" format="tabular" from_work_dir="result/contig2bin.tsv" label="${tool.name} on ${on_string}: contig to bin">
             <actions>
@@ -245,6 +281,29 @@ plasmids, viruses and eukaryotes.
         </conditional>
         <param name="coverage" value="coverage.tsv" ftype="tabular"/>
     </xml>
+    <xml name="example_tables">
+        <conditional name="sequence">
+            <param name="source" value="composition"/>
+            <param name="composition" value="composition.tsv" ftype="tabular"/>
+        </conditional>
+        <param name="coverage" value="coverage.tsv" ftype="txt"/>
+        <param name="taxonomy" value="lineages.tsv" ftype="tabular"/>
+    </xml>
+    <xml name="example_genomes" tokens="name">
+        <param name="@NAME@">
+            <collection type="list" name="genomes">
+                <element name="genome_1" value="genome_1.fasta.gz" ftype="fasta.gz"/>
+                <element name="genome_2" value="genome_2.fasta.gz" ftype="fasta.gz"/>
+                <element name="genome_3" value="genome_3.fasta.gz" ftype="fasta.gz"/>
+            </collection>
+        </param>
+    </xml>
+    <xml name="example_fasta_binning">
+        <conditional name="binning">
+            <param name="source" value="fasta"/>
+            <expand macro="example_genomes" name="bins"/>
+        </conditional>
+    </xml>
     <xml name="expect_report">
         <output name="report" ftype="pdf">
             <assert_contents>
@@ -255,16 +314,8 @@ plasmids, viruses and eukaryotes.
 
     <xml name="citations">
         <citations>
-            <citation type="bibtex">@article{droege2017,
-    author = {Dr{\"o}ge, Johannes and Sch{\"o}nhuth, Alexander and McHardy, Alice C.},
-    title = {A probabilistic model to recover individual genomes from metagenomes},
-    journal = {PeerJ Computer Science}, volume = {3}, pages = {e117}, year = {2017},
-    doi = {10.7717/peerj-cs.117}}</citation>
-            <citation type="bibtex">@article{wu2015,
-    author = {Wu, Xiaowei and Sun, Ming-an and Zhu, Hongxiao and Xie, Hehuang},
-    title = {Nonparametric Bayesian clustering to detect bipolar methylated genomic loci},
-    journal = {BMC Bioinformatics}, volume = {16}, pages = {11}, year = {2015},
-    doi = {10.1186/s12859-014-0439-2}}</citation>
+            <citation type="doi">10.7717/peerj-cs.117</citation>
+            <citation type="doi">10.1186/s12859-014-0439-2</citation>
         </citations>
     </xml>
 </macros>

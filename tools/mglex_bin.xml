@@ -8,8 +8,7 @@
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @MGLEX@ bin
-    @BINNING@ &&
-@NAME_COLUMNS@ result/assignments.tsv result/summary.tsv
+    @BINNING@
     ]]></command>
     <expand macro="job_inputs"/>
     <inputs>
@@ -21,20 +20,42 @@
         <expand macro="binning_outputs"/>
     </outputs>
     <tests>
-        <test expect_num_outputs="8">
+        <test expect_num_outputs="13">
             <param name="contigs" value="contigs.fasta"/>
             <conditional name="depth">
                 <param name="source" value="alignments"/>
                 <param name="alignments" value="sample1.bam,sample2.bam,sample3.bam" ftype="bam"/>
             </conditional>
             <section name="advanced">
-                <param name="further" value="model,biobox,run"/>
+                <param name="sample_id" value="gut.1"/>
+                <param name="further" value="contig_table,coverage,markers,unbinned,model,biobox,run"/>
             </section>
             <expand macro="expect_three_genomes"/>
             <output name="summary" ftype="tabular">
                 <assert_contents>
                     <has_text text="depth_sample1.bam&#9;depth_sample2.bam&#9;depth_sample3.bam"/>
                     <has_line_matching expression="bin_[123]\t(2[4-9]|30)\d{4}\t.*" n="3"/>
+                </assert_contents>
+            </output>
+            <output_collection name="good_bins" type="list" count="3"/>
+            <output name="contig_table" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="contig\tbin\t.*\tgc\t.*\tdepth_sample3.bam"/>
+                </assert_contents>
+            </output>
+            <output name="coverage" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="contig_\d+\t\d+(\t[\d.]+){6}" min="150"/>
+                </assert_contents>
+            </output>
+            <output name="markers" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="contig_\d+\t\w+\t\d+\t\d+\t[+-]\t.*" min="100"/>
+                </assert_contents>
+            </output>
+            <output name="unbinned" ftype="fasta">
+                <assert_contents>
+                    <has_line_matching expression="&gt;contig_\d+" min="1" max="70"/>
                 </assert_contents>
             </output>
             <output name="model" ftype="json">
@@ -44,12 +65,37 @@
             </output>
             <output name="biobox" ftype="tabular">
                 <assert_contents>
+                    <has_line line="@SampleID:gut.1"/>
                     <has_line_matching expression="contig_\d+\tbin_[123].*" min="130"/>
                 </assert_contents>
             </output>
             <output name="run" ftype="yaml">
                 <assert_contents>
                     <has_text text="sample3.bam"/>
+                </assert_contents>
+            </output>
+        </test>
+        <test expect_num_outputs="5">
+            <param name="contigs" value="contigs.fasta"/>
+            <conditional name="depth">
+                <param name="source" value="table"/>
+                <param name="coverage" value="coverage.tsv" ftype="tabular"/>
+                <param name="links" value="links.tsv" ftype="tabular"/>
+            </conditional>
+            <conditional name="naming">
+                <param name="source" value="assembly"/>
+            </conditional>
+            <param name="good" value="none"/>
+            <section name="advanced">
+                <param name="taxonomy" value="lineages.tsv" ftype="tabular"/>
+                <conditional name="genes">
+                    <param name="source" value="table"/>
+                    <param name="markers" value="markers.tsv" ftype="tabular"/>
+                </conditional>
+            </section>
+            <output name="summary" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="contigs_bin_[123]\t.*\tBacteria;.*" n="3"/>
                 </assert_contents>
             </output>
         </test>

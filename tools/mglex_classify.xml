@@ -9,6 +9,7 @@
     --model '$model'
     @EVIDENCE@
     $advanced.all_bins
+    $advanced.require_evidence
     @THREADS@
     --output likelihood.tsv &&
 @NAME_COLUMNS@ likelihood.tsv
@@ -19,6 +20,7 @@
         <expand macro="evidence"/>
         <section name="advanced" title="Advanced">
             <param argument="--all-bins" type="boolean" truevalue="--all-bins" falsevalue="" label="List every bin for every contig" help="Otherwise bins with no real share of a contig are left out. Needed for a beta under 0.25 or a p-value cut-off under 0.001. The table can be very large."/>
+            <param argument="--require-evidence" type="boolean" truevalue="--require-evidence" falsevalue="" checked="true" label="Require all the model's evidence" help="Otherwise the model does without what is not given, and is less sure."/>
         </section>
     </inputs>
     <outputs>
@@ -35,6 +37,15 @@
                 </assert_contents>
             </output>
         </test>
+        <test expect_num_outputs="1">
+            <param name="model" value="model.json" ftype="json"/>
+            <expand macro="example_tables"/>
+            <output name="likelihood" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="contig_\d+\t\d+\tgenome_[123]\t-?[\d.]+\t0\.[1-9].*" min="100" max="300"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**
@@ -44,7 +55,8 @@ large assembly can run as a collection of FASTA files, one job each.
 
 **Input**
 
-A model, and the kinds of evidence that it was trained on, with the same sample names.
+A model, and the kinds of evidence that it was trained on, with the same sample names. Click the model in the history to see
+what **MGLEX train** put in it.
 
 **Output**
 

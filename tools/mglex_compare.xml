@@ -45,6 +45,15 @@
                 </assert_contents>
             </output>
         </test>
+        <test expect_num_outputs="3">
+            <param name="model" value="model.json" ftype="json"/>
+            <expand macro="example_tables"/>
+            <output name="similarity" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="genome_[123]\tgenome_[123]\t.*" n="3"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**

@@ -38,6 +38,10 @@
     <expand macro="setup" topic="topic_3174" operation="operation_3230"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
+#if $depth.source == 'tables'
+    ## A sample that its table does not name is named after the file.
+    $link_by_name('tables', $depth.tables)
+#end if
 @MGLEX@ coverage
     #if $depth.source in ('several', 'one')
         #for $sample in ($depth.alignments if $depth.source == 'several' else [$depth.alignments])
@@ -46,8 +50,11 @@
         --min-mapq $depth.filters.min_mapq
         --exclude-flags $depth.filters.exclude_flags
     #elif $depth.source == 'tables'
-        #for $table in $depth.tables
-            --tables '$table' --names=$quote($name_of($table))
+        #for $file, $table in zip($files_by_name('tables', $depth.tables), $depth.tables)
+            --tables $file
+            #if $depth.rename
+                --names=$quote($name_of($table))
+            #end if
         #end for
     #elif $depth.source != 'headers'
         @READ_FILES@
@@ -108,7 +115,8 @@
                 <expand macro="measuring" multiple="false"/>
             </when>
             <when value="tables">
-                <expand macro="table" argument="--tables" multiple="true" label="Depth tables" help="From this tool, MetaBAT2, CoverM, fairy, CONCOCT, strobealign, Vamb, BBMap, samtools coverage, mosdepth or Flye. A table of one sample gives it the table's name."/>
+                <expand macro="table" argument="--tables" format="@ANY_TABLE@" multiple="true" label="Depth tables" help="From this tool, MetaBAT2, CoverM, fairy, CONCOCT, strobealign, Vamb, BBMap, samtools coverage, mosdepth or Flye."/>
+                <param name="rename" type="boolean" label="Name a table's only sample after its dataset or collection element" help="Otherwise samples keep the names that their tables give them."/>
                 <expand macro="contigs" optional="true" help="Sets the rows and their order, and gives lengths that the tables lack."/>
             </when>
             <when value="headers">
@@ -162,6 +170,18 @@
             <assert_stderr>
                 <has_text_matching expression="placed .* reads \(9\d\.\d%\)" n="2"/>
             </assert_stderr>
+        </test>
+        <test expect_num_outputs="1">
+            <conditional name="depth">
+                <param name="source" value="tables"/>
+                <param name="tables" value="coverage.tsv" ftype="tabular"/>
+            </conditional>
+            <param name="format" value="metabat"/>
+            <output name="coverage" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="contigName\tcontigLen\ttotalAvgDepth\tsample1\tsample1-var\t.*"/>
+                </assert_contents>
+            </output>
         </test>
     </tests>
     <help><![CDATA[

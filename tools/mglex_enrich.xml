@@ -25,7 +25,7 @@
     <inputs>
         <expand macro="likelihood"/>
         <repeat name="bins" title="Bin to enrich" min="1">
-            <param argument="--bin" type="text" optional="false" label="Name" help="As in the table of likelihoods.">
+            <param argument="--bin" type="text" optional="false" label="Name of the bin" help="As in the table of likelihoods.">
                 <!-- A bin may have any name. The command quotes it. -->
                 <sanitizer sanitize="false"/>
                 <validator type="empty_field" message="Give the name of a bin"/>

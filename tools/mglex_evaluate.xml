@@ -3,19 +3,23 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="setup" topic="topic_3174" operation="operation_2428"/>
+    <expand macro="setup" topic="topic_3174" operation="operation_2428">
+        <code file="check_form.py"/>
+    </expand>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @LINK_COLLECTIONS@
 @MGLEX@ evaluate
-    --truth '$truth'
+    #if $truth
+        --truth '$truth'
+    #end if
     #if $prediction
         #for $table in $prediction
             --prediction '$table' --names=$quote($name_of($table))
         #end for
     #end if
-    #for $number, $item in enumerate($collections, 1)
-        --prediction collection_$number --names=$quote($item.fasta.name)
+    #for $number, $fasta in enumerate($fasta_binnings)
+        --prediction collection_$number --names=$quote($fasta.name)
     #end for
     #if $contigs
         --contigs '$contigs'
@@ -30,7 +34,8 @@
     ]]></command>
     <expand macro="job_inputs"/>
     <inputs>
-        <expand macro="table" argument="--truth" label="True genomes" help="The genome of each contig, as a table or a CAMI gold standard."/>
+        <!-- Galaxy would fill a required field with the newest table, which is a prediction. check_form.py asks for it. -->
+        <expand macro="table" argument="--truth" format="@ANY_TABLE@" optional="true" label="True genomes" help="Needed. The genome of each contig, as a table or a CAMI gold standard."/>
         <expand macro="binnings" argument="--prediction"/>
         <expand macro="contigs" optional="true" help="Needed only if no table gives the lengths."/>
         <section name="advanced" title="Advanced">
@@ -76,6 +81,18 @@
                 </assert_contents>
             </output>
         </test>
+        <test expect_num_outputs="1">
+            <param name="truth" value="truth.tsv" ftype="tabular"/>
+            <repeat name="collections">
+                <expand macro="example_genomes" name="fasta"/>
+            </repeat>
+            <param name="contigs" value="contigs.fasta"/>
+            <output name="scores" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="genomes(\t[\d.]+){3}\t1\.0+\t0\.60*\t3\t.*"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**
@@ -90,18 +107,31 @@ likelihoods, or a collection of FASTA files. Contigs that the truth does not lis
 
 **Output**
 
-*Scores* has a row for each binning, under the name of its dataset. Its main columns:
+*Scores* has a row for each binning. Shares are from 0 to 1, and by bases unless said otherwise.
 
-============================ ==========================================================================
-``purity``                   The share of a bin that is from its main genome, averaged; 1 is best
-``completeness``             The share of a genome that its best bin holds, averaged; 1 is best
-``near_complete``            Genomes that are over 90% complete, with under 5% contamination
-``medium``                   Genomes that are over 50% complete, with under 10% contamination
-``ari``                      Adjusted Rand index by bases: 1 for the true grouping, 0 for a random one
-``mse``                      The MGLEX paper's error of the probabilities; 0 is best
-``mpc``                      The MGLEX paper's chance that two contigs of one genome share a bin
-``ece``                      How far stated probabilities are from the share of right answers; 0 is best
-============================ ==========================================================================
+**Read** ``near_complete`` **and** ``completeness_weighted`` **first.** In ``completeness`` each genome of the truth counts
+the same, so two plasmids that stay unbinned beside three whole genomes bring it down to 0.6.
+
+========================================= =================================================================================
+``prediction``                            The name of the binning's dataset or collection
+``mse``                                   The MGLEX paper's error of the probabilities; 0 is best
+``mpc``                                   The MGLEX paper's chance that two contigs of one genome share a bin; 1 is best
+``ari``                                   Adjusted Rand index of the binned bases: 1 for the true grouping, 0 for a random one
+``purity``                                The share of a bin that is from its main genome, averaged over bins
+``completeness``                          The share of a genome that its best bin holds, averaged over genomes
+``near_complete``                         Genomes with a bin that is over 90% complete and over 95% pure
+``medium``                                Genomes with a bin that is over 50% complete and over 90% pure
+``bins`` ``genomes``                      How many there are
+``binned``                                The share that has a bin
+``accuracy``                              The share that is in a bin of its own genome
+``purity_weighted``                       Purity, with each bin weighted by its size
+``completeness_weighted``                 Completeness, with each genome weighted by its size
+``binned_contigs`` ``ari_contigs``        ``binned`` and ``ari`` by contigs
+``misplaced``                             The share of contigs that are not in their genome's bin, unbinned ones included
+``ece`` ``ece_short`` ``ece_long``        How far stated probabilities are from the share of right answers: for all contigs,
+                                          those under 2,500 bases, and the others. 0 is best
+``best_beta`` ``best_mse``                For likelihoods: the beta that gives the least ``mse``, and that error
+========================================= =================================================================================
     ]]></help>
     <expand macro="citations"/>
 </tool>

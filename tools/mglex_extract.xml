@@ -1,5 +1,5 @@
 <tool id="mglex_extract" name="MGLEX extract" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>write each bin as a FASTA file</description>
+    <description>write each bin, or each good bin, as a FASTA file</description>
     <macros>
         <import>macros.xml</import>
     </macros>
@@ -9,27 +9,25 @@
 @MGLEX@ extract
     --contigs '$contigs'
     --bins binning
+    #if $quality
+        --quality '$quality'
+        --grade $grade
+    #end if
     --sample-id='$sample_id'
     @THREADS@
-    --output result
+    --output result &&
+@ORDER_FILES@ result/bins fasta
     ]]></command>
     <expand macro="job_inputs"/>
     <inputs>
         <expand macro="contigs"/>
         <expand macro="binning"/>
-        <param argument="--sample-id" type="text" value="assembly" optional="false" label="Sample name in the biobox" help="AMBER needs the same name as in its gold standard.">
-            <sanitizer invalid_char="">
-                <valid initial="string.ascii_letters,string.digits">
-                    <add value="_"/>
-                    <add value="."/>
-                    <add value=","/>
-                    <add value=";"/>
-                    <add value="|"/>
-                    <add value="-"/>
-                </valid>
-            </sanitizer>
-            <validator type="regex" message="Use only letters, digits and the marks _ . , ; | -">^[A-Za-z0-9_.,;|-]+$</validator>
+        <expand macro="table" argument="--quality" format="@ANY_TABLE@" optional="true" label="Quality of the bins" help="To write only the good ones: CheckM2's quality report, or the summary of MGLEX bin, refine or summarize."/>
+        <param argument="--grade" type="select" label="Grade of the bins to keep" help="With the quality of the bins.">
+            <option value="medium" selected="true">High or medium: 50% complete or more, with under 10% contamination</option>
+            <option value="high">High: over 90% complete, with under 5% contamination</option>
         </param>
+        <expand macro="sample_id"/>
     </inputs>
     <outputs>
         <expand macro="outputs_of_extract"/>
@@ -63,6 +61,19 @@
                 </assert_contents>
             </output>
         </test>
+        <test expect_num_outputs="3">
+            <param name="contigs" value="contigs.fasta"/>
+            <expand macro="example_fasta_binning"/>
+            <param name="quality" value="checkm2.tsv" ftype="tabular"/>
+            <param name="grade" value="high"/>
+            <output_collection name="bin_files" type="list" count="1">
+                <element name="genome_1" ftype="fasta">
+                    <assert_contents>
+                        <has_size min="250k" max="320k"/>
+                    </assert_contents>
+                </element>
+            </output_collection>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**
@@ -73,6 +84,9 @@ Turns a binning into the forms that other tools take. Sequences and their descri
 
 The contigs, and their bins: the assignments of **MGLEX posterior**, another program's table, a CAMI biobox, or a
 collection of FASTA files.
+
+With the *quality of the bins*, only those of the chosen grade are written. MGLEX's own grades serve to choose among bins;
+figures for a publication should come from CheckM2.
 
 **Output**
 

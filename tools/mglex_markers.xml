@@ -33,6 +33,15 @@
                 </assert_contents>
             </output>
         </test>
+        <test expect_num_outputs="1">
+            <param name="contigs" value="contigs.fasta"/>
+            <param name="hmm" value="one-marker.hmm" ftype="hmm3"/>
+            <output name="markers" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="contig_\d+\t\w+\t\d+\t\d+\t[+-]\t.*" min="2" max="3"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**

@@ -4,21 +4,22 @@
         <import>macros.xml</import>
         <import>macros_binning.xml</import>
     </macros>
-    <expand macro="setup" topic="topic_3174" operation="operation_3798"/>
+    <expand macro="setup" topic="topic_3174" operation="operation_3798">
+        <code file="check_form.py"/>
+    </expand>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @LINK_COLLECTIONS@
 @MGLEX@ refine
     #if $bins
         #for $table in $bins
-            --bins '$table'
+            --bins '$table' --binning-names=$quote($name_of($table))
         #end for
     #end if
-    #for $number, $item in enumerate($collections, 1)
-        --bins collection_$number
+    #for $number, $fasta in enumerate($fasta_binnings)
+        --bins collection_$number --binning-names=$quote($fasta.name)
     #end for
-    @BINNING@ &&
-@NAME_COLUMNS@ result/assignments.tsv result/summary.tsv result/changes.tsv
+    @BINNING@
     ]]></command>
     <expand macro="job_inputs"/>
     <inputs>
@@ -29,10 +30,11 @@
     </inputs>
     <outputs>
         <expand macro="result_table" name="changes" title="changes"/>
+        <expand macro="result_table" name="given_bins" title="given bins, before and after"/>
         <expand macro="binning_outputs"/>
     </outputs>
     <tests>
-        <test expect_num_outputs="6">
+        <test expect_num_outputs="8">
             <param name="contigs" value="contigs.fasta"/>
             <param name="bins" value="bins-joined.tsv" ftype="tabular"/>
             <conditional name="depth">
@@ -42,10 +44,41 @@
             <expand macro="expect_three_genomes"/>
             <output name="changes" ftype="tabular">
                 <assert_contents>
-                    <has_line_matching expression="1\tA1\tbin_\d\t\d+\t\d{6}\tsplit"/>
-                    <has_line_matching expression="1\tunbinned\tbin_\d\t.*\trecruited" n="3"/>
+                    <has_line_matching expression="bins-joined.tsv\tA1\tbin_\d\t\d+\t\d{6}\tsplit"/>
+                    <has_line_matching expression="bins-joined.tsv\tunbinned\tbin_\d\t.*\trecruited" n="3"/>
                 </assert_contents>
             </output>
+            <output name="given_bins" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="bins-joined.tsv\tA1\t.*\tlow\tbin_\d\t.*\thigh"/>
+                </assert_contents>
+            </output>
+        </test>
+        <test expect_num_outputs="7">
+            <param name="contigs" value="contigs.fasta"/>
+            <repeat name="collections">
+                <expand macro="example_genomes" name="fasta"/>
+            </repeat>
+            <conditional name="depth">
+                <param name="source" value="none"/>
+            </conditional>
+            <conditional name="naming">
+                <param name="source" value="typed"/>
+                <param name="prefix" value="gut"/>
+            </conditional>
+            <section name="advanced">
+                <conditional name="genes">
+                    <param name="source" value="none"/>
+                </conditional>
+            </section>
+            <output name="given_bins" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="genomes\tgenome_[123]\t.*\tgut_bin_\d\t.*" n="3"/>
+                </assert_contents>
+            </output>
+            <assert_stderr>
+                <has_text_matching expression="^Warning: no coverage"/>
+            </assert_stderr>
         </test>
     </tests>
     <help><![CDATA[
@@ -63,8 +96,10 @@ the short ones.
 
 **Output**
 
+- *Given bins*: the size, completeness, contamination and grade of each bin that you gave, beside those of the new bin that
+  has most of it. ``binning`` is the name of its dataset or collection.
 - *Changes*: how many contigs and bases went from each ``given_bin`` to each new ``bin``, and whether they were kept,
-  merged, split, moved, removed or recruited. ``binning`` counts your binnings from 1, tables before collections.
+  merged, split, moved, removed or recruited.
 @BINNING_HELP@
     ]]></help>
     <expand macro="citations"/>

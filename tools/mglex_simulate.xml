@@ -20,6 +20,7 @@
     @THREADS@
     --output result &&
 mv result/genomes.tsv result/abundance.tsv &&
+@ORDER_FILES@ result bam &&
 @NAME_COLUMNS@ result/*.tsv
     ]]></command>
     <expand macro="job_inputs"/>
@@ -34,7 +35,7 @@ mv result/genomes.tsv result/abundance.tsv &&
         <data name="truth" format="tabular" from_work_dir="result/truth.tsv" label="${tool.name}: true genomes"/>
         <data name="abundance" format="tabular" from_work_dir="result/abundance.tsv" label="${tool.name}: abundance"/>
         <collection name="alignments" type="list" label="${tool.name}: aligned reads">
-            <discover_datasets pattern="(?P&lt;designation&gt;.+)\.bam" format="bam" directory="result"/>
+            <expand macro="ordered_files" format="bam"/>
             <filter>community</filter>
         </collection>
     </outputs>
@@ -71,6 +72,14 @@ mv result/genomes.tsv result/abundance.tsv &&
                 </element>
             </output_collection>
         </test>
+        <test expect_num_outputs="4">
+            <param name="genomes" value="genome_1.fasta.gz,genome_2.fasta.gz" ftype="fasta.gz"/>
+            <output name="abundance" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="genome_[12]\t[23]\d{5}\t.*" n="2"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**
@@ -88,7 +97,7 @@ Your own genomes, or none for synthetic ones. The community file is optional, an
     assembly: short-read
     alignments: true
 
-``assembly`` may also be ``long-read`` or ``pieces``. MGLEX's documentation, in ``docs/tools/simulate.md``, lists all settings.
+``assembly`` may also be ``long-read`` or ``pieces``. The page on simulate in MGLEX's manual lists all settings.
 
 **Output**
 

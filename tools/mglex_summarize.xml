@@ -41,6 +41,16 @@
             </output>
             <expand macro="expect_report"/>
         </test>
+        <test expect_num_outputs="2">
+            <expand macro="example_fasta_binning"/>
+            <expand macro="example_tables"/>
+            <param name="markers" value="markers.tsv" ftype="tabular"/>
+            <output name="summary" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="genome_[123]\t.*\tBacteria;.*" n="3"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**

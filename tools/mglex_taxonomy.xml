@@ -38,7 +38,7 @@
     ]]></command>
     <expand macro="job_inputs"/>
     <inputs>
-        <param argument="--annotations" type="data" format="tabular,tsv,csv,txt" label="Annotations of the contigs" help="From Kraken2, MMseqs2, CAT, taxator-tk, BLAST or DIAMOND; a CAMI biobox; or a table with the columns 'contig' and 'lineage' or 'taxid'."/>
+        <expand macro="table" argument="--annotations" label="Annotations of the contigs" help="From Kraken2, MMseqs2, CAT, taxator-tk, BLAST or DIAMOND; a CAMI biobox; or a table with the columns 'contig' and 'lineage' or 'taxid'. If yours is not offered, set its datatype to tabular."/>
         <conditional name="dump">
             <param name="source" type="select" label="NCBI taxonomy" help="Turns numeric taxa, as in Kraken2's output, into lineages. Without it a species and its genus look unrelated.">
                 <option value="none" selected="true">None</option>
@@ -47,7 +47,7 @@
             </param>
             <when value="none"/>
             <when value="cached">
-                <param argument="--taxdump" type="select" label="Release">
+                <param argument="--taxdump" type="select" label="Release of the NCBI taxonomy">
                     <options from_data_table="ncbi_taxonomy"/>
                     <validator type="no_options" message="This server has no NCBI taxonomy; take one from the history"/>
                 </param>

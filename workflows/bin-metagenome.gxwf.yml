@@ -4,7 +4,7 @@ doc: >-
   From contigs and aligned reads to genome bins and a report. Each sample's depth is measured in a job of
   its own, so that a cluster can do them side by side.
 license: MIT
-release: 0.1.0
+release: 0.2.0
 creator:
   - class: Organization
     name: The MGLEX for Galaxy contributors
@@ -23,6 +23,8 @@ outputs:
     outputSource: join/coverage
   bins:
     outputSource: bin/bin_files
+  good bins:
+    outputSource: bin/good_bins
   contig2bin:
     outputSource: bin/contig2bin
   assignments:
@@ -35,7 +37,7 @@ steps:
   measure:
     doc: Runs once for each sample.
     tool_id: mglex_coverage
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       depth:
         source: one
@@ -48,25 +50,29 @@ steps:
   join:
     doc: Joins the samples into one table.
     tool_id: mglex_coverage
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
-      depth: {source: tables, contigs: null}
+      depth: {source: tables, rename: false, contigs: null}
       format: mglex
     in:
       depth|tables: measure/coverage
   bin:
     doc: Sorts the contigs into bins.
     tool_id: mglex_bin
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       depth: {source: table}
       min_length: 1000
       min_bin_size: 200000
+      naming: {source: plain}
+      good: medium
       advanced:
         min_probability: 0.6
         taxonomy: null
         genes: {source: search}
         split_by: null
+        no_split: false
+        sample_id: assembly
         further: null
     in:
       contigs: contigs

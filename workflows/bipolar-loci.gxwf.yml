@@ -4,7 +4,7 @@ doc: >-
   From the aligned reads of one sample to the loci that have both methylated and unmethylated reads, with a
   picture of the read clusters at each.
 license: MIT
-release: 0.1.0
+release: 0.2.0
 creator:
   - class: Organization
     name: The MGLEX for Galaxy contributors
@@ -59,7 +59,7 @@ steps:
   calls:
     doc: Lists the methylation of each fragment.
     tool_id: mglex_calls
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       reads:
         source: alignments
@@ -77,7 +77,7 @@ steps:
   bipolar:
     doc: Tests each window of CpGs, and merges the bipolar ones into loci.
     tool_id: mglex_bipolar
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       reads:
         source: calls
@@ -93,7 +93,7 @@ steps:
   dpm:
     doc: Clusters and draws the reads of each locus.
     tool_id: mglex_dpm
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       reads: {source: calls, typed: null}
       pictures: 20

@@ -1,9 +1,9 @@
-- doc: Keeps most of one genome, and little else, from ten of its contigs
+- doc: Keeps most of one genome, and little else, from a plain list of ten of its contigs
   job:
     contigs: {class: File, path: ../test-data/contigs.fasta, filetype: fasta}
     depth: {class: File, path: ../test-data/coverage.tsv, filetype: tabular}
-    seeds: {class: File, path: ../test-data/seeds.tsv, filetype: tabular}
-    genome: genome_3
+    seeds: {class: File, path: ../test-data/seed-list.txt, filetype: txt}
+    genome: my genome
   outputs:
     enriched:
       asserts:

@@ -3,7 +3,7 @@ label: "MGLEX: enrich one genome"
 doc: >-
   From a few contigs of a genome to all the contigs that could belong to it, as FASTA for reassembly or curation.
 license: MIT
-release: 0.1.0
+release: 0.2.0
 creator:
   - class: Organization
     name: The MGLEX for Galaxy contributors
@@ -14,15 +14,16 @@ inputs:
     doc: The assembly of the metagenome.
   depth:
     type: data
-    format: [tabular, tsv, csv]
+    format: [tabular, tsv, csv, txt]
     doc: The depth of each contig in each sample, from MGLEX coverage or another program.
   seeds:
     type: data
-    format: [tabular, tsv, csv]
-    doc: A table of contig and bin, with a few contigs of the genome. Seeds of other genomes may be in it too.
+    format: [tabular, tsv, csv, txt]
+    doc: A few contigs of the genome, as a plain list; or a table of contig and bin, which may have other genomes too.
   genome:
     type: text
-    doc: The genome's name in the table of seeds.
+    default: genome
+    doc: The genome's name in the table of seeds. With a plain list, any name.
 outputs:
   likelihoods:
     outputSource: classify/likelihood
@@ -32,7 +33,7 @@ steps:
   train:
     doc: Learns what the contigs of each bin look like.
     tool_id: mglex_train
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       binning: {source: table}
       sequence: {source: contigs}
@@ -40,16 +41,17 @@ steps:
       advanced: {method: calibrated, submodels: null}
     in:
       binning|bins: seeds
+      advanced|list_name: genome
       sequence|contigs: contigs
       coverage: depth
   classify:
     doc: Scores every contig against each bin.
     tool_id: mglex_classify
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       sequence: {source: contigs}
       taxonomy: null
-      advanced: {all_bins: false}
+      advanced: {all_bins: false, require_evidence: true}
     in:
       model: train/model
       sequence|contigs: contigs
@@ -57,7 +59,7 @@ steps:
   enrich:
     doc: Keeps the contigs that fit the genome.
     tool_id: mglex_enrich
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       bins:
       - bin: {$link: genome}

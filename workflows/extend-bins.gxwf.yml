@@ -4,7 +4,7 @@ doc: >-
   Trains a model on contigs whose bins are known, places the rest of the assembly, writes the bins, and scores
   them against the truth.
 license: MIT
-release: 0.1.0
+release: 0.2.0
 creator:
   - class: Organization
     name: The MGLEX for Galaxy contributors
@@ -15,15 +15,15 @@ inputs:
     doc: The assembly of the metagenome.
   depth:
     type: data
-    format: [tabular, tsv, csv]
+    format: [tabular, tsv, csv, txt]
     doc: The depth of each contig in each sample, from MGLEX coverage or another program.
   known bins:
     type: data
-    format: [tabular, tsv, csv]
+    format: [tabular, tsv, csv, txt]
     doc: A table of contig and bin, with a few contigs of each bin.
   truth:
     type: data
-    format: [tabular, tsv, csv]
+    format: [tabular, tsv, csv, txt]
     doc: The true genome of each contig. If there is none, give the known bins again, to see how many stay in place.
 outputs:
   model:
@@ -38,12 +38,12 @@ steps:
   train:
     doc: Learns what the contigs of each bin look like.
     tool_id: mglex_train
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       binning: {source: table}
       sequence: {source: contigs}
       taxonomy: null
-      advanced: {method: calibrated, submodels: null}
+      advanced: {list_name: genome, method: calibrated, submodels: null}
     in:
       binning|bins: known bins
       sequence|contigs: contigs
@@ -51,11 +51,11 @@ steps:
   classify:
     doc: Scores every contig against each bin.
     tool_id: mglex_classify
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       sequence: {source: contigs}
       taxonomy: null
-      advanced: {all_bins: false}
+      advanced: {all_bins: false, require_evidence: true}
     in:
       model: train/model
       sequence|contigs: contigs
@@ -63,7 +63,7 @@ steps:
   posterior:
     doc: Picks a bin for each contig, or none.
     tool_id: mglex_posterior
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       min_probability: 0.6
       advanced: {beta: 1.0}
@@ -72,9 +72,11 @@ steps:
   extract:
     doc: Writes each bin as FASTA.
     tool_id: mglex_extract
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       binning: {source: table}
+      quality: null
+      grade: medium
       sample_id: assembly
     in:
       contigs: contigs
@@ -82,7 +84,7 @@ steps:
   evaluate:
     doc: Scores the assignments.
     tool_id: mglex_evaluate
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       collections: []
       advanced: {match: auto, per_bin: false, calibration: false, beta_scan: false}

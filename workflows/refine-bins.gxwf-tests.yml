@@ -8,11 +8,19 @@
       elements:
         - {class: File, identifier: joined, path: ../test-data/bins-joined.tsv, filetype: tabular}
         - {class: File, identifier: split, path: ../test-data/bins-split.tsv, filetype: tabular}
+    FASTA bins:
+      class: Collection
+      collection_type: list
+      elements:
+        - {class: File, identifier: "1", path: ../test-data/genome_3.fasta.gz, filetype: fasta.gz}
   outputs:
+    given bins:
+      asserts:
+        - {that: has_line_matching, expression: '[^\t]+\t1\t.*\thigh\tbin_\d\t.*\thigh'}
     changes:
       asserts:
-        - {that: has_line_matching, expression: '1\tA1\tbin_\d\t\d+\t\d{6}\tsplit'}
-        - {that: has_line_matching, expression: '2\tB[34]\tbin_\d\t\d+\t\d{5,6}\tmerged'}
+        - {that: has_line_matching, expression: 'joined\tA1\tbin_\d\t\d+\t\d{6}\tsplit'}
+        - {that: has_line_matching, expression: 'split\tB[34]\tbin_\d\t\d+\t\d{5,6}\tmerged'}
     summary:
       asserts:
         - {that: has_n_lines, n: 4}

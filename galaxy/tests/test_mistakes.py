@@ -35,21 +35,25 @@ MISTAKES = [
     ),
     ("bin", FROM_TABLE | {"advanced|split_by": ":"}, 'Set "Separator after the sample in contig names" to'),
     ("refine", FROM_TABLE | {"bins": ["scores"]}, "^'scores'.* likelihoods.* with MGLEX posterior"),
-    ("extract", CONTIGS | {"binning|bins": "depths"}, "^'depths'.*'bin'"),
     (
         "summarize",
         EVIDENCE | {"binning|source": "fasta", "binning|bins": COLLECTION},
         "^Collection 'other bins'",
     ),
+    ("extract", CONTIGS | {"binning|bins": "seeds", "quality": "depths"}, "^'depths'.* report of CheckM2"),
     ("composition", {"contigs": "proteins"}, "^'proteins'"),
     ("coverage", {"depth|source": "headers", "depth|contigs": "assembly"}, '^.assembly.*"Depth tables"'),
     ("taxonomy", {"annotations": "scores"}, "^'scores'"),
     ("markers", {"contigs": "proteins"}, "^'proteins'"),
     ("train", {"binning|bins": "seeds", "sequence|source": "none"}, 'at least one of "Contigs", '),
-    ("classify", {"model": "not a model"} | EVIDENCE, "^'not a model'.*MGLEX train"),
+    (
+        "classify",
+        {"model": "model", "sequence|contigs": "assembly"},
+        '^.model.* holds coverage.* Give "Depth table"',
+    ),
     ("posterior", {"likelihood": "scores", "advanced|beta": 0.1}, 'classify with "List every bin for every'),
     ("enrich", {"likelihood": "scores", "bins_0|bin": "bin_9"}, "^'scores'.*'bin_9'"),
-    ("compare", {"model": "model", "sequence|source": "none", "coverage": "seeds"}, "^'seeds'"),
+    ("compare", {"model": "not a model"} | EVIDENCE, "^'not a model'.*MGLEX train"),
     ("evaluate", {"truth": "no lengths", "prediction": ["no lengths"]}, 'Give "Contigs", or a column'),
     ("simulate", {"community": "settings"}, "^'settings'.*sampels"),
     ("calls", {"reads|alignments": "day 1"}, "^'day 1'"),
@@ -98,7 +102,6 @@ def test_the_box_says_what_is_wrong_in_the_forms_words(failures, number):
     job = galaxy.jobs.show_job(jobs[number]["jobs"][0]["id"], full_details=True)
     box = galaxy.datasets.show_dataset(jobs[number]["outputs"][0]["id"])["misc_info"].strip()
     message = job["tool_stderr"].splitlines()[0]
-    print(message)
     assert job["state"] == "error"
     assert box.startswith(message)
     assert message.endswith(".")

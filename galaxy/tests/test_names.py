@@ -66,6 +66,26 @@ def test_names_pass_through_binning_and_its_report(history, tmp_path, assert_is_
     )
 
     for outputs in (binned, refined):
-        assert list(history.rows(outputs["summary"])[0])[-3:] == [f"depth_{name}" for name in names]
+        depths = [column for column in history.rows(outputs["summary"])[0] if column.startswith("depth_")]
+        assert depths == [f"depth_{name}" for name in names]
         assert_is_a_genome(history.text(history.elements(outputs["bin_files"])["bin_3"]))
     assert not (tmp_path / "ran").exists()
+
+
+def test_equal_names_are_numbered_and_samples_keep_theirs_in_a_join(history, tmp_path):
+    (tmp_path / "reads.sam").write_text("@SQ\tSN:c\tLN:8\nr\t0\tc\t1\t60\t4M\t*\t0\t0\tACGT\t*\n")
+    (tmp_path / "depth.tsv").write_text("contig\tlength\tday 9\nc\t8\t2.5\n")
+    reads = [history.upload(tmp_path / "reads.sam", "sam", "mapped") for _ in range(2)]
+    genomes = [history.upload(EXAMPLE / f"genome_{n}.fasta.gz", "fasta.gz", "genome") for n in (1, 2)]
+    binnings = [history.upload(EXAMPLE / "truth.tsv", "tabular", "result") for _ in range(2)]
+    table = history.upload(tmp_path / "depth.tsv", "tabular", "MGLEX coverage on dataset 2: depth")
+    history.wait()
+    depth = history.start("coverage", {"depth|source": "several", "depth|alignments": {"values": reads}})
+    tables = [{"src": "hda", "id": depth["coverage"]}, table]
+    joined = history.start("coverage", {"depth|source": "tables", "depth|tables": {"values": tables}})
+    simulated = history.start("simulate", {"genomes": {"values": genomes}})
+    scores = history.run("evaluate", {"truth": binnings[0], "prediction": {"values": binnings}})
+
+    assert list(history.rows(joined["coverage"])[0])[2:5] == ["mapped (1)", "mapped (2)", "day 9"]
+    assert {row["genome"] for row in history.rows(simulated["abundance"])} == {"3_genome", "4_genome"}
+    assert [row["prediction"] for row in history.rows(scores["scores"])] == ["result (5)", "result (6)"]

@@ -16,6 +16,7 @@ def classify(
     coverage: StrPath | None = None,
     taxonomy: StrPath | None = None,
     all_bins: bool = False,
+    require_evidence: bool = False,
     threads: int = DEFAULT_THREADS,
 ) -> None:
     """Write each contig's log likelihood and p-value in the bins of a model.
@@ -33,5 +34,6 @@ def classify(
             coverage=coverage,
             taxonomy=taxonomy,
             threads=threads,
+            require_evidence=require_evidence,
         )
         write_likelihoods(target, classify_contigs(fitted, evidence, threads, all_bins=all_bins))

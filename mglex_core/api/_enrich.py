@@ -50,9 +50,8 @@ def _best_rows(table: Likelihoods, names: list[str], path: StrPath) -> Integers:
     names = sorted(names)
     for name in names:
         if table.names and name not in table.bin_names:
-            similar = "".join(
-                f", such as {other!r}" for other in get_close_matches(name, table.bin_names, 1, 0)
-            )
+            bins = [other for other in table.bin_names if other != UNBINNED]
+            similar = "".join(f", such as {other!r}" for other in get_close_matches(name, bins, 1, 0))
             raise InputError(f"no row is of bin {name!r}", f"name a bin of the table{similar}", path)
     ranks = positions(table.bin_names, names)
     rows = np.flatnonzero((ranks >= 0)[table.bins])

@@ -21,6 +21,11 @@ from mglex_core.metagenome.formats.scores import header, write_scores
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.progress import log, report_progress
 
+_OUTCOME = (
+    "{prediction!r}: {near_complete} of {genomes} genomes are near-complete; completeness is "
+    "{completeness_weighted:.2f} by bases, and {completeness:.2f} where small genomes count as much as large"
+)
+
 
 def evaluate(
     *,
@@ -54,6 +59,7 @@ def evaluate(
             report_progress("Scoring predictions", done, len(paths))
             for table, rows in _score(reference, path, match).items():
                 tables[table] += ({"prediction": name, **row} for row in rows)
+            log.info(_OUTCOME.format_map(tables["scores"][-1]))
         for table, file in files.items():
             write_scores(file, table, tables[table])
 

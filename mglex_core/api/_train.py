@@ -7,7 +7,7 @@ from mglex_core.errors import InputError, StrPath, check_choice
 from mglex_core.metagenome.evidence.join import for_training
 from mglex_core.metagenome.formats.bins import BinSource, bin_paths
 from mglex_core.metagenome.formats.model import MODEL_START, write_model
-from mglex_core.metagenome.model.aggregate import METHODS
+from mglex_core.metagenome.model.aggregate import METHODS, Model
 from mglex_core.metagenome.model.calibrated.learners import make_learners, name_order
 from mglex_core.metagenome.model.calibrated.training import train_calibrated
 from mglex_core.metagenome.model.paper.training import train_paper
@@ -26,6 +26,7 @@ def train(
     composition: StrPath | None = None,
     coverage: StrPath | None = None,
     taxonomy: StrPath | None = None,
+    list_name: str = "genome",
     method: str = "calibrated",
     submodels: Sequence[str] | None = None,
     threads: int = DEFAULT_THREADS,
@@ -33,6 +34,7 @@ def train(
     """Fit a model to known bins, and write it as JSON.
 
     `bins` is a table (a posterior table gives soft assignments), a folder of FASTA files, or a list of them.
+    A table that is a plain list of contigs is one bin, called `list_name`.
     `submodels` are any of absolute, relative, composition and taxonomy; by default, all that have evidence.
     """
     check_choice("--method", method, METHODS)
@@ -43,7 +45,7 @@ def train(
         evidence = load_evidence(
             contigs=contigs, composition=composition, coverage=coverage, taxonomy=taxonomy, threads=threads
         )
-        binning, evidence = load_bins(bins, evidence)
+        binning, evidence = load_bins(bins, evidence, list_name.strip())
         order = name_order(evidence.names)
         members, names = as_members(binning, bins, evidence, order)
         if not names:
@@ -55,4 +57,11 @@ def train(
             learners = make_learners(evidence, order, kinds)
             model = train_calibrated(evidence, learners, members, names, labels_are_known=True)
         write_model(target, model)
-    log.info(f"trained {len(names):,} bins on {len(np.unique(members.rows)):,} contigs")
+    log.info(f"trained {len(names):,} bins on {len(np.unique(members.rows)):,} contigs; {_contents(model)}")
+
+
+def _contents(model: Model) -> str:
+    """What `classify` will need."""
+    sources = " and ".join(dict.fromkeys(part.source for part in model.submodels))
+    samples = f", with the samples {', '.join(map(repr, model.samples))}" if model.samples else ""
+    return f"the model holds {sources}{samples}"

@@ -16,3 +16,6 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--all-bins", action="store_true", help="also list bins with no real share of a contig"
     )
+    parser.add_argument(
+        "--require-evidence", action="store_true", help="stop if evidence that the model holds is not given"
+    )

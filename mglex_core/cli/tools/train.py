@@ -17,6 +17,9 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="a table of contig and bin, a posterior table, or bins as FASTA",
     )
+    parser.add_argument(
+        "--list-name", metavar="NAME", help="the bin's name, if --bins is a plain list of contigs"
+    )
     parser.add_argument("--output", metavar="JSON", help="the model")
     parser.add_argument("--method", choices=METHODS, help="our own formulas, or the published ones")
     parser.add_argument(

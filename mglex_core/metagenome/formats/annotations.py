@@ -77,7 +77,7 @@ def _headerless_reader(table: Table) -> Callable[[Table], pl.DataFrame]:
         return _read_mmseqs
     if table.width in (6, 8) and re.fullmatch(r"[URDKPCOFGS]\d*", row[table.width - 3]):
         raise table.error(
-            "this is Kraken's report, which names no contigs", "give the file from its --output"
+            "this is Kraken's report, which names no contigs", "give its output with a line for each contig"
         )
     is_measurement = any(is_number(row[1]) and not row[1].isdecimal() for row in table.sample if row[1:])
     # In BlobTools' hits a name follows the score; an index, a PAF file and read counts have more numbers.

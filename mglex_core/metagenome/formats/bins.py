@@ -66,20 +66,25 @@ def name_binnings(paths: Sequence[StrPath], names: Sequence[str] | None, option:
 
 
 def read_bins(
-    source: BinSource, contigs: Sequence[str] | None = None, lengths: Integers | None = None
+    source: BinSource,
+    contigs: Sequence[str] | None = None,
+    lengths: Integers | None = None,
+    list_name: str | None = None,
 ) -> Bins:
     """One binning: a table, a folder of FASTA files, or FASTA files that are each a bin.
 
     The names of the assembly's `contigs` settle what a table without a known header leaves open: which
     column is which, and whether `name.1` is a contig or a piece of one. `check_assembly` does the checking.
     With the contigs' `lengths`, a binning that is past the limit on bins loses its tiny ones.
+    With `list_name`, a plain list of contigs is one bin of that name.
     """
     paths = bin_paths(source)
     known = None if contigs is None else pl.Series(contigs, dtype=pl.String)
     if len(paths) == 1 and Path(paths[0]).is_dir():
         frame = _read_fasta_bins(_fasta_files(Path(paths[0])))
     elif len(paths) == 1 and _is_table(paths[0]):
-        frame = _read_table(Table(paths[0]), known)
+        table = Table(paths[0])
+        frame = _read_list(table, list_name) if list_name and table.width == 1 else _read_table(table, known)
     else:
         frame = _read_fasta_bins(paths)
     frame = _fold_pieces(_without_repeats(frame, paths[0]), known)
@@ -173,6 +178,11 @@ def _read_fasta_bins(paths: Sequence[StrPath]) -> pl.DataFrame:
         contigs, lengths = read_lengths(path)
         rows += zip(contigs, [name] * len(contigs), lengths.tolist(), strict=True)
     return pl.DataFrame(rows, {"contig": pl.String, "bin": pl.String, "length": pl.Int64}, orient="row")
+
+
+def _read_list(table: Table, name: str) -> pl.DataFrame:
+    rows = table.read(header=table.find_loosely(*CONTIG_LABELS) is not None)
+    return pl.DataFrame({"contig": rows.names(0), "line": rows.lines}).with_columns(bin=pl.lit(name))
 
 
 def _read_table(table: Table, known: pl.Series | None) -> pl.DataFrame:

@@ -183,7 +183,7 @@ def _coverm(table: Table, contig: int, others: list[int]) -> Columns:
     depths = []
     for sample, found in methods.items():
         if "mean" not in found and "trimmed mean" not in found:
-            raise table.error(f"CoverM gave no mean depth for {sample!r}", "run it with `--methods mean`")
+            raise table.error(f"CoverM gave no mean depth for {sample!r}", "run it with the method 'mean'")
         depths.append(found["mean"] if "mean" in found else found["trimmed mean"])
     variances = [found.get("variance") for found in methods.values()]
     return Columns(

@@ -91,13 +91,13 @@ def _with_long_contigs_counted(parts: Iterator[Composition], kmer: int, min_leng
     )
 
 
-def load_bins(source: BinSource, evidence: Evidence) -> tuple[Bins, Evidence]:
+def load_bins(source: BinSource, evidence: Evidence, list_name: str | None = None) -> tuple[Bins, Evidence]:
     """A binning, and evidence that lists its contigs, allowing for those that an input rightly leaves out."""
     if evidence.counts is None and evidence.depth is None:  # a taxonomy lacks those it knows nothing of
-        bins = read_bins(source)
+        bins = read_bins(source, list_name=list_name)
         names = list(dict.fromkeys([*bins.contigs, *evidence.names]))
         return bins, replace(evidence, names=names, lengths=np.zeros(len(names), np.int64))
-    bins = read_bins(source, evidence.names, evidence.lengths)
+    bins = read_bins(source, evidence.names, evidence.lengths, list_name)
     if evidence.counts is None:  # a depth table may lack short contigs, which no bin holds
         is_listed = positions(bins.contigs, evidence.names) >= 0
         bins = bins.take(np.flatnonzero(is_listed | (positions(bins.bins, [UNBINNED]) < 0)))
@@ -125,6 +125,7 @@ def load_for_model(
     coverage: StrPath | None,
     taxonomy: StrPath | None,
     threads: int,
+    require_evidence: bool = False,
 ) -> Evidence:
     """The evidence as the model at `path` expects it, or the reason why it does not fit."""
     evidence = load_evidence(
@@ -148,13 +149,14 @@ def load_for_model(
     trained = list(dict.fromkeys(part.source for part in model.submodels))
     if trained and not set(trained) & set(evidence.sources):
         raise InputError(f"the model knows only {' and '.join(trained)}", "give such evidence", path)
-    for source in sorted(set(trained) ^ set(evidence.sources)) if trained else []:
-        state = (
-            "is not given, so the model does without"
-            if source in trained
-            else "is not in the model, so it is not used"
-        )
-        log.warning(f"{source} {state}")
+    for source in (source for source in trained if source not in evidence.sources):
+        option = "--contigs" if source == "composition" else f"--{source}"
+        if require_evidence:
+            remedy = f"give {option}, or turn off --require-evidence"
+            raise InputError(f"the model holds {source}, which is not given", remedy, path)
+        log.warning(f"{source} is not given, so the model does without; give {option} for surer results")
+    for source in sorted(set(evidence.sources) - set(trained)) if trained else []:
+        log.warning(f"{source} is not in the model, so it is not used")
     return evidence.with_samples(model.samples)
 
 

@@ -157,7 +157,7 @@ def test_tables_as_people_save_them(write, text, save):
         ("contig|length|mapped|unmapped/a|1000|15|0", "'mapped' does not seem"),
         ("contig|length|AA|AC/a|1000|15|0", "'AA' does not seem"),
         ("contig|x|GC/a|1.5|0.4", "'GC' does not seem"),
-        ("Contig|x Read Count|x TPM/a|15|1e6", "--methods mean"),
+        ("Contig|x Read Count|x TPM/a|15|1e6", "method 'mean'"),
         ("Sample|Contig|Mean/x|a|1.5", "rows are samples"),
         ("Genome|x Mean/a|1.5", "rows are genomes"),
         ("#rname|startpos|endpos|meandepth/a|50|90|1.5", "line 2: the depth is of a region"),

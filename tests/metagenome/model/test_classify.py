@@ -137,6 +137,14 @@ def test_evidence_that_is_not_given_is_done_without(mglex, rows, model, communit
     assert np.mean([best[contig] == genome for contig, genome in community.truth.items()]) > 0.8
 
 
+def test_missing_evidence_is_refused_on_request(refused, model, community, tmp_path):
+    evidence = options(community.write(tmp_path, ["composition"]))
+    message = refused(
+        "classify", *evidence, "--model", model, "--require-evidence", "--output", tmp_path / "out"
+    )
+    assert "holds coverage, which is not given; give --coverage" in message
+
+
 def test_evidence_that_the_model_was_not_made_for_is_refused(mglex, refused, community, example, tmp_path):
     write_model(tmp_path / "model", community.model(kinds=["composition", "absolute"]))
     mglex("composition", "--contigs", example / "contigs.fasta", "--output", tmp_path / "5-mers")

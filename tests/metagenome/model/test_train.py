@@ -40,6 +40,18 @@ def share_right(found, truth):
     return np.mean([found.get(contig) == genome for contig, genome in truth.items()])
 
 
+@pytest.mark.parametrize("header", ["", "contig\n"])
+def test_a_plain_list_is_one_bin_and_a_note_says_what_the_model_holds(mglex, example, tmp_path, header):
+    (tmp_path / "list").write_text(header + (example / "seed-list.txt").read_text())
+    evidence = "--contigs", example / "contigs.fasta", "--coverage", example / "coverage.tsv"
+    notes = mglex(
+        "train", *evidence, "--bins", tmp_path / "list", "--list-name", "mine", "--output", tmp_path / "m"
+    )
+    assert read_model(tmp_path / "m").named_bins == ["mine"]
+    assert "on 10 contigs" in notes
+    assert "with the samples 'sample1', 'sample2', 'sample3'" in notes
+
+
 @each_method
 def test_ten_seeds_a_genome_place_the_example(placed, example, rows, method):
     evidence = {"contigs": example / "contigs.fasta", "coverage": example / "coverage.tsv"}

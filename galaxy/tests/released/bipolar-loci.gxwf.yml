@@ -1,0 +1,74 @@
+class: GalaxyWorkflow
+label: "MGLEX: find bipolar methylation"
+doc: >-
+  From the aligned reads of one sample to the loci that have both methylated and unmethylated reads, with a
+  picture of the read clusters at each.
+license: MIT
+release: 0.1.0
+creator:
+  - class: Organization
+    name: The MGLEX for Galaxy contributors
+inputs:
+  alignments:
+    type: data
+    format: [bam, unsorted.bam, cram, sam]
+    doc: Bisulfite, EM-seq, Nanopore or PacBio reads.
+  reference:
+    type: data
+    format: [fasta, fasta.gz]
+    optional: true
+    doc: The genome that they were aligned to. Reads from Bismark, DRAGEN, Nanopore and PacBio need none.
+outputs:
+  segments:
+    outputSource: bipolar/segments
+  loci:
+    outputSource: bipolar/loci
+  bed:
+    outputSource: bipolar/bed
+  report:
+    outputSource: bipolar/report
+  clusters:
+    outputSource: dpm/clusters
+  pictures:
+    outputSource: dpm/report
+steps:
+  calls:
+    doc: Lists the methylation of each fragment.
+    tool_id: mglex_calls
+    tool_version: 0.1.0+galaxy0
+    state:
+      reads:
+        genome: {source: history}
+        regions: null
+        sites: null
+        filters: {min_mapq: 10, min_base_quality: 10, keep_duplicates: false, mask: null, trim_start: 0,
+          trim_end: 0, trim_start_r2: null, trim_end_r2: null}
+        long_reads: {min_confidence: 0.8, hydroxymethyl: missing, unlisted_unknown: false}
+    in:
+      reads|alignments: alignments
+      reads|genome|reference: reference
+  bipolar:
+    doc: Tests each window of CpGs, and merges the bipolar ones into loci.
+    tool_id: mglex_bipolar
+    tool_version: 0.1.0+galaxy0
+    state:
+      reads:
+        source: calls
+        regions: null
+        windows: {window: 4, max_span: 10000}
+      min_reads: 10
+      fdr: 0.05
+      advanced: {method: calibrated, tau: 0.5, delta: 0.5, min_group: 2}
+    in:
+      reads|calls: calls/calls
+  dpm:
+    doc: Clusters and draws the reads of each locus.
+    tool_id: mglex_dpm
+    tool_version: 0.1.0+galaxy0
+    state:
+      reads: {source: calls}
+      pictures: 20
+      advanced: {alpha: 1.0, prior_a: 0.1, prior_b: 0.1, priors: null}
+    in:
+      reads|calls: calls/calls
+      reads|regions: bipolar/bed
