@@ -12,7 +12,7 @@ from llvmlite import ir
 from mglex_core.jit import Kernel
 
 _BIT, _BYTE, _INT, _WORD = map(ir.IntType, (1, 8, 32, 64))
-_BYTES = ir.VectorType(_BYTE, 64)
+_BYTES, _WORDS = ir.VectorType(_BYTE, 64), ir.VectorType(_WORD, 8)
 
 
 class _Instruction(Kernel):
@@ -64,12 +64,30 @@ def prefetch(builder: Any, array: Any, index: Any) -> Any:
 @_instruction
 def matching_bytes(builder: Any, data: Any, start: Any, mask: Any, value: Any) -> Any:
     """A bit for each of 64 bytes: whether `byte & mask == value`. All 64 must be inside the array."""
-    loaded = builder.load(builder.bitcast(builder.gep(data, [start]), _BYTES.as_pointer()), align=1)
-    everywhere = ir.VectorType(_INT, 64)(None)
-    masks, values = (
-        builder.shuffle_vector(
-            builder.insert_element(_BYTES(None), builder.trunc(word, _BYTE), _INT(0)), loaded, everywhere
-        )
-        for word in (mask, value)
-    )
-    return builder.bitcast(builder.icmp_unsigned("==", builder.and_(loaded, masks), values), _WORD)
+    masks, values = (_repeat(builder, builder.trunc(word, _BYTE), _BYTES) for word in (mask, value))
+    masked = builder.and_(_load(builder, data, start, _BYTES), masks)
+    return builder.bitcast(builder.icmp_unsigned("==", masked, values), _WORD)
+
+
+@_instruction
+def differing_bytes(builder: Any, data: Any, start: Any, other_data: Any, other_start: Any) -> Any:
+    """A bit for each of 64 bytes, which must be inside both arrays."""
+    one, other = _load(builder, data, start, _BYTES), _load(builder, other_data, other_start, _BYTES)
+    return builder.bitcast(builder.icmp_unsigned("!=", one, other), _WORD)
+
+
+@_instruction
+def matching_words(builder: Any, data: Any, start: Any, shift: Any, value: Any) -> Any:
+    """A bit for each of 8 words: whether `word >> shift == value`. All 8 must be inside the array."""
+    shifted = builder.lshr(_load(builder, data, start, _WORDS), _repeat(builder, shift, _WORDS))
+    equal = builder.icmp_unsigned("==", shifted, _repeat(builder, value, _WORDS))
+    return builder.zext(builder.bitcast(equal, _BYTE), _WORD)
+
+
+def _load(builder: Any, data: Any, start: Any, kind: Any) -> Any:
+    return builder.load(builder.bitcast(builder.gep(data, [start]), kind.as_pointer()), align=1)
+
+
+def _repeat(builder: Any, value: Any, kind: Any) -> Any:
+    one = builder.insert_element(kind(None), value, _INT(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(_INT, kind.count)(None))

@@ -16,12 +16,12 @@ from mglex_core.errors import InputError, StrPath
 from mglex_core.io import fastq_records as fastq
 from mglex_core.io.text import open_text
 from mglex_core.limits import MAX_READ_BYTES, check_limit
-from mglex_core.parallel import ordered_map
+from mglex_core.parallel import ordered_map, slices
 
 Result = TypeVar("Result")
 _Turns = tuple[Future[None], Future[None]]  # each is done when a block has been read from one file
 
-BLOCK_SIZE = 1 << 21
+BLOCK_SIZE, _PIECE = 1 << 21, 1 << 18
 _SAME_READS = "give the two files of one run, with the same reads in the same order"
 
 
@@ -175,4 +175,6 @@ def _fill_buffers(path: StrPath) -> Generator[int, Bytes, None]:
             raise InputError("this is not FASTQ or FASTA", "give reads as the sequencer wrote them", path, 1)
         buffer = yield head[0]
         while True:
-            buffer = yield stream.readinto(buffer.data)
+            # Inflated text passes through a copy, which a small piece makes within the cache.
+            pieces = slices(len(buffer), _PIECE)
+            buffer = yield sum(stream.readinto(buffer[piece].data) for piece in pieces)

@@ -1,7 +1,7 @@
 """Finding the reads in a block of FASTQ or FASTA text, and which of them are mates."""
 
 from mglex_core.arrays import Bytes, Integers
-from mglex_core.instructions import count_ones, matching_bytes, trailing_zeros
+from mglex_core.instructions import count_ones, differing_bytes, matching_bytes, trailing_zeros
 from mglex_core.jit import lean_kernel
 
 PADDING = 128  # bytes after a block's text, so that it can be read 64 at a time
@@ -113,8 +113,8 @@ def _compare_names(text: Bytes, header: int, other_text: Bytes, other_header: in
     last = _name_length(text, header) - 1
     if last != _name_length(other_text, other_header) - 1:
         return -1
-    for at in range(last - 1, 0, -1):
-        if text[header + at] != other_text[other_header + at]:
+    for at in range(1, last, 64):
+        if differing_bytes(text, header + at, other_text, other_header + at) << max(at + 64 - last, 0):
             return -1
     if last == 0 or text[header + last] == other_text[other_header + last]:
         return 0

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mglex_core.arrays import Integers
-from mglex_core.instructions import prefetch, reverse_bits, trailing_zeros
+from mglex_core.instructions import matching_words, prefetch, reverse_bits, trailing_zeros
 from mglex_core.io.fasta import Sequences
 from mglex_core.jit import lean_kernel
-from mglex_core.metagenome.mapping.packing import CELL, cell_starts, pack, window
+from mglex_core.metagenome.mapping.packing import CELL, cell_starts, mark_repeat, pack, window
 
 SEED_LENGTH, SEED_SPACING = 20, 16
 MOTIF, MOTIF_OFFSET = (0, 0, 1, 1), SEED_LENGTH // 2 - 2  # 1 is a pyrimidine
@@ -23,7 +23,8 @@ _POSITION_BITS = 36
 _POSITION_MASK, _CHECK_MASK = (1 << _POSITION_BITS) - 1, (1 << 63 - _POSITION_BITS) - 1
 _HASH_FACTOR = 0x2545F4914F6CDD1D
 _BASES_PER_BUCKET = 4 * SEED_SPACING
-_COPIES = 64  # of a seed that are looked at, for each part
+COPIES = 64  # of a seed that are looked at, for each part
+_AT_ONCE = 8  # entries that one instruction compares
 _PIECE = 4096
 
 
@@ -54,14 +55,27 @@ def pack_contigs(batches: Iterable[Sequences]) -> tuple[list[str], Integers, Int
 def build_index(cells: Integers, lengths: Integers, parts: Integers) -> Index:
     starts = cell_starts(lengths)[:-1]
     contigs = np.column_stack([starts, starts + lengths, parts])
-    buckets = np.zeros(lengths.sum() // _BASES_PER_BUCKET + 2, np.int64)
+    buckets = np.zeros(lengths.sum() // _BASES_PER_BUCKET + 2, np.uint32)
     index = Index(cells, contigs, buckets, np.empty(0, np.int64), int(parts.max(initial=0)) + 1)
     seeds = np.empty((_PIECE, 2), np.int64)
     _enter_seeds(index, seeds)
-    np.cumsum(buckets, out=buckets)
-    index = index._replace(entries=np.empty(buckets[-1], np.int64))
+    np.cumsum(buckets, dtype=buckets.dtype, out=buckets)
+    index = index._replace(entries=np.zeros(buckets[-1] + _AT_ONCE, np.int64))
     _enter_seeds(index, seeds)
+    _mark_repeats(index)
     return index
+
+
+@lean_kernel
+def _mark_repeats(index: Index) -> None:
+    for bucket in range(len(index.buckets) - 1):
+        first, last = np.int64(index.buckets[bucket]), np.int64(index.buckets[bucket + 1])
+        for entry in range(first, last):
+            for other in range(entry + 1, last):
+                if (index.entries[entry] ^ index.entries[other]) >> _POSITION_BITS < 2:
+                    mark_repeat(index.cells, index.entries[entry] & _POSITION_MASK)
+                    mark_repeat(index.cells, index.entries[other] & _POSITION_MASK)
+                    break
 
 
 @lean_kernel
@@ -134,24 +148,28 @@ def bucket_of(index: Index, code: int) -> int:
 
 @lean_kernel
 def prefetch_entries(index: Index, code: int) -> None:
-    bucket = bucket_of(index, code)
-    prefetch(index.entries, index.buckets[bucket])
-    prefetch(index.entries, index.buckets[bucket + 1] - 1)
+    first = np.int64(index.buckets[bucket_of(index, code)])
+    prefetch(index.entries, first)
+    prefetch(index.entries, first + _AT_ONCE - 1)
 
 
 @lean_kernel
-def entry_range(index: Index, code: int, turn: int) -> tuple[int, int, int]:
-    """The entries to look at for a seed. Of a great many copies, each `turn` takes a different few."""
+def find_seed(index: Index, code: int, turn: int, hits: Integers, count: int) -> int:
+    """Add a seed's places to `count` hits, and return their new number.
+
+    A hit is a position, negated on the other strand. Of a great many, each `turn` takes a different few.
+    """
     bucket = bucket_of(index, code)
-    first, last = index.buckets[bucket], index.buckets[bucket + 1]
-    if last - first <= _COPIES * index.parts:
-        return first, last, 1
-    step = (last - first) // (_COPIES * index.parts) + 1
-    return first + turn % step, last, step
-
-
-@lean_kernel
-def read_entry(index: Index, entry: int, code: int) -> tuple[int, int]:
-    """Its position, and 1 or -1 for the same or the other strand. 0 if it is another seed's."""
-    difference = index.entries[entry] >> _POSITION_BITS ^ code & _CHECK_MASK
-    return index.entries[entry] & _POSITION_MASK, 1 - 2 * difference if difference < 2 else 0
+    first, last, step = np.int64(index.buckets[bucket]), np.int64(index.buckets[bucket + 1]), _AT_ONCE
+    if last - first > COPIES * index.parts:
+        strides = (last - first - 1) // (COPIES * index.parts) + 1
+        first, step = first + turn % strides * step, strides * step
+    while first < last:
+        found = matching_words(index.entries, first, _POSITION_BITS + 1, (code & _CHECK_MASK) >> 1)
+        found &= (1 << min(last - first, _AT_ONCE)) - 1
+        while found:
+            entry = index.entries[first + trailing_zeros(found)]
+            hits[count] = (entry & _POSITION_MASK) * (1 - 2 * ((entry >> _POSITION_BITS ^ code) & 1))
+            count, found = count + 1, found & found - 1
+        first += step
+    return count

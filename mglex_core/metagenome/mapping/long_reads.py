@@ -30,6 +30,7 @@ class Workspace(NamedTuple):
     heads: Integers  # the first chain of each part's list, or -1
     parts: Integers  # those with a chain
     seeds: Integers
+    hits: Integers
 
 
 def make_workspace(index: Index, reads: PackedReads) -> Workspace:
@@ -39,6 +40,7 @@ def make_workspace(index: Index, reads: PackedReads) -> Workspace:
         np.full(index.parts, -1),
         np.empty(index.parts, np.int64),
         np.empty((reads.lengths.max() // 4 + 1, 2), np.int64),
+        np.empty(seeds.COPIES * index.parts, np.int64),
     )
 
 
@@ -76,12 +78,8 @@ def _find_chains(index: Index, listed: int, work: Workspace) -> int:
     for seed in range(listed):
         prefetch(index.buckets, seeds.bucket_of(index, work.seeds[min(seed + 2 * _AHEAD, listed - 1), 1]))
         seeds.prefetch_entries(index, work.seeds[min(seed + _AHEAD, listed - 1), 1])
-        entry, last, step = seeds.entry_range(index, work.seeds[seed, 1], listed)
-        while entry < last:
-            place, strand = seeds.read_entry(index, entry, work.seeds[seed, 1])
-            entry += step
-            if strand:
-                count = _add_hit(index, work, count, seed, place, strand)
+        for hit in work.hits[: seeds.find_seed(index, work.seeds[seed, 1], listed, work.hits, 0)]:
+            count = _add_hit(index, work, count, seed, abs(hit), 1 | hit >> 63)
     return count
 
 

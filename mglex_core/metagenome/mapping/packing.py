@@ -18,6 +18,7 @@ from mglex_core.jit import lean_kernel
 
 CELL = 3
 _LOW_BIT, _HIGH_BIT = 2, 4
+_REPEAT = 1 << 32  # beside the number: a seed that starts in this cell occurs elsewhere too
 
 
 class PackedReads(NamedTuple):
@@ -69,7 +70,20 @@ def cell_of(position: int) -> int:
 
 @lean_kernel
 def sequence_at(cells: Integers, position: int) -> int:
-    return int(cells[cell_of(position) + 2])
+    return int(cells[cell_of(position) + 2] & _REPEAT - 1)
+
+
+@lean_kernel
+def mark_repeat(cells: Integers, position: int) -> None:
+    cells[cell_of(position) + 2] |= _REPEAT
+
+
+@lean_kernel
+def has_repeat(cells: Integers, start: int, end: int) -> bool:
+    marks = cells[cell_of(end - 1) + 2]
+    for position in range(start, end, 64):
+        marks |= cells[cell_of(position) + 2]
+    return bool(marks >= _REPEAT)
 
 
 @lean_kernel

@@ -57,7 +57,7 @@ def _count(
         prefetch_step(totals, rows[later, at.CONTIG], rows[later, at.END])
         read, contig, errors = rows[row, at.READ], rows[row, at.CONTIG], rows[row, at.ERRORS]
         width = rows[row, at.END] - rows[row, at.START]
-        rate = tolerance.base + max(tolerance.learned, tolerance.stated_factor * stated_errors[read])
+        rate = max(tolerance.least, tolerance.stated_factor * stated_errors[read])
         allowed = min(rate, tolerance.most) * width + _ROUNDING
         if errors > allowed and errors > tolerance.errors[min(width, len(tolerance.errors) - 1)]:
             continue

@@ -21,19 +21,18 @@ from mglex_core.metagenome.mapping.short_reads import SHORTEST_READ
 _PLACED_BASES_TO_LEARN, _READS_TO_LEARN = 20_000_000, 2_000_000
 # The better reads tell the error rate, since the worse ones may be of related species.
 _TYPICAL_SHARE = 0.25
-_TYPICAL_FACTOR, _STATED_FACTOR = 3.0, 1.5
+_TYPICAL_FACTOR, _STATED_FACTOR = 3.0, 2.0
 _TRIAL_READS = 2000
 
 
 class Tolerance(NamedTuple):
     """A placement passes if its share of errors is at most
 
-    `min(base + max(learned, stated_factor * the rate by its read's qualities), most)`,
+    `min(max(least, stated_factor * the rate by its read's qualities), most)`,
     or if it has no more errors than `errors` gives for its length.
     """
 
-    base: float
-    learned: float
+    least: float
     stated_factor: float
     most: float
     errors: Integers
@@ -67,11 +66,11 @@ def learn_errors(blocks: Sequence[PlacedBlock], min_identity: float | None) -> R
     if min_identity is None:
         by_width = np.bincount(np.minimum(short_widths, LONGEST_SHORT_READ), minlength=len(none))
         allowed = allowed_errors(short_rate, by_width, short_bases + long_bases)
-        base, most = 1 - SHORT_READ_IDENTITY, 1 - LONG_READ_IDENTITY
-        short = Tolerance(base, 0.0, 0.0, most, none if allowed is None else allowed)
-        long = Tolerance(base, _TYPICAL_FACTOR * long_rate, _STATED_FACTOR, most, none)
+        least, most = 1 - SHORT_READ_IDENTITY, 1 - LONG_READ_IDENTITY
+        short = Tolerance(least, 0.0, most, none if allowed is None else allowed)
+        long = Tolerance(max(least, _TYPICAL_FACTOR * long_rate), _STATED_FACTOR, most, none)
     else:
-        short = long = Tolerance(1.0 - min_identity, 0.0, 0.0, 1.0, none)
+        short = long = Tolerance(1.0 - min_identity, 0.0, 1.0, none)
     if short_bases <= long_bases:
         return ReadErrors(short, long, long_rate, 1.0)
     lengths = np.concatenate([block.lengths for block in blocks])
