@@ -24,7 +24,7 @@ class PlacedBlock:
     short: Integers  # rows, as `placements` describes them
     long: Integers
     lengths: Integers  # of the reads
-    stated_errors: Floats  # of each long read, the error rate by its qualities
+    stated_errors: Floats  # of each long read, the error rate by its qualities; 0 if it has none
 
 
 def place_block(index: Index, block: ReadBlock) -> PlacedBlock:
@@ -54,10 +54,12 @@ def _place(
 
 @lean_kernel
 def _state_errors(text: Bytes, records: Integers, chances: Floats, rates: Floats) -> None:
+    """Qualities that are all alike are a filler, as archives and some sequencers write it."""
     for read in range(len(records)):
         start, length = records[read, fastq.QUALITIES], records[read, fastq.LENGTH]
         if start != fastq.NO_QUALITIES and length:
-            total = 0.0
+            total, varies = 0.0, False
             for at in range(start, start + length, _QUALITY_STEP):
                 total += chances[text[at]]
-            rates[read] = total / -(-length // _QUALITY_STEP)
+                varies |= text[at] != text[start]
+            rates[read] = varies * total / -(-length // _QUALITY_STEP)

@@ -14,6 +14,7 @@ from mglex_core.instructions import matching_words, prefetch, reverse_bits, trai
 from mglex_core.io.fasta import Sequences
 from mglex_core.jit import lean_kernel
 from mglex_core.metagenome.mapping.packing import CELL, cell_starts, mark_repeat, pack, window
+from mglex_core.parallel import ordered_map, slices
 
 SEED_LENGTH, SEED_SPACING = 20, 16
 MOTIF, MOTIF_OFFSET = (0, 0, 1, 1), SEED_LENGTH // 2 - 2  # 1 is a pyrimidine
@@ -25,7 +26,7 @@ _HASH_FACTOR = 0x2545F4914F6CDD1D
 _BASES_PER_BUCKET = 4 * SEED_SPACING
 COPIES = 64  # of a seed that are looked at, for each part
 _AT_ONCE = 8  # entries that one instruction compares
-_PIECE = 4096
+_PIECE, _MOST_THREADS = 4096, 8
 
 
 class Index(NamedTuple):
@@ -52,49 +53,74 @@ def pack_contigs(batches: Iterable[Sequences]) -> tuple[list[str], Integers, Int
     return names, np.concatenate(lengths), np.concatenate([*cells, np.zeros(2 * CELL, np.int64)])
 
 
-def build_index(cells: Integers, lengths: Integers, parts: Integers) -> Index:
+def build_index(cells: Integers, lengths: Integers, parts: Integers, threads: int) -> Index:
+    """Each thread lists all seeds and enters those of its own buckets, so the index is always the same."""
     starts = cell_starts(lengths)[:-1]
     contigs = np.column_stack([starts, starts + lengths, parts])
     buckets = np.zeros(lengths.sum() // _BASES_PER_BUCKET + 2, np.uint32)
     index = Index(cells, contigs, buckets, np.empty(0, np.int64), int(parts.max(initial=0)) + 1)
-    seeds = np.empty((_PIECE, 2), np.int64)
-    _enter_seeds(index, seeds)
+    shares = slices(len(buckets) - 1, -((1 - len(buckets)) // min(threads, _MOST_THREADS)))
+
+    def enter(share: slice) -> None:
+        _enter_seeds(index, share.start, share.stop, np.empty((_PIECE, 2), np.int64))
+
+    list(ordered_map(enter, shares, threads))
     np.cumsum(buckets, dtype=buckets.dtype, out=buckets)
-    index = index._replace(entries=np.zeros(buckets[-1] + _AT_ONCE, np.int64))
-    _enter_seeds(index, seeds)
-    _mark_repeats(index)
+    index = index._replace(entries=np.zeros(int(buckets[-1]) + _AT_ONCE, np.int64))
+    list(ordered_map(enter, shares, threads))
+    list(ordered_map(lambda share: _mark_repeats(index, share.start, share.stop), shares, threads))
     return index
 
 
 @lean_kernel
-def _mark_repeats(index: Index) -> None:
-    for bucket in range(len(index.buckets) - 1):
-        first, last = np.int64(index.buckets[bucket]), np.int64(index.buckets[bucket + 1])
-        for entry in range(first, last):
-            for other in range(entry + 1, last):
-                if (index.entries[entry] ^ index.entries[other]) >> _POSITION_BITS < 2:
-                    mark_repeat(index.cells, index.entries[entry] & _POSITION_MASK)
-                    mark_repeat(index.cells, index.entries[other] & _POSITION_MASK)
-                    break
-
-
-@lean_kernel
-def _enter_seeds(index: Index, seeds: Integers) -> None:
+def _enter_seeds(index: Index, low: int, high: int, seeds: Integers) -> None:
     """Count the seeds of each bucket or, once there is room for the entries, fill each from its end."""
     for contig in range(len(index.contigs)):
         end = index.contigs[contig, END]
         for start in range(index.contigs[contig, START], end, _PIECE):
-            count = list_seeds(index.cells, start, min(start + _PIECE + SEED_LENGTH - 1, end), seeds)
-            for seed in range(count):
-                prefetch(index.buckets, bucket_of(index, seeds[seed, 1]))
-            for seed in range(count):
+            count = 0
+            for seed in range(
+                list_seeds(index.cells, start, min(start + _PIECE + SEED_LENGTH - 1, end), seeds)
+            ):
                 position, code = seeds[seed, 0], seeds[seed, 1]
                 bucket = bucket_of(index, code)
+                seeds[count, 0], seeds[count, 1] = bucket, (code & _CHECK_MASK) << _POSITION_BITS | position
+                count += (low <= bucket) & (bucket < high)
+            for seed in range(count):
+                prefetch(index.buckets, seeds[seed, 0])
+            for seed in range(count):
+                bucket = seeds[seed, 0]
                 if len(index.entries):
                     index.buckets[bucket] -= 1
-                    index.entries[index.buckets[bucket]] = (code & _CHECK_MASK) << _POSITION_BITS | position
+                    index.entries[index.buckets[bucket]] = seeds[seed, 1]
                 else:
                     index.buckets[bucket] += 1
+
+
+@lean_kernel
+def _mark_repeats(index: Index, low: int, high: int) -> None:
+    for bucket in range(low, high):
+        first, last = _entry_range(index, bucket)
+        for entry in range(first, last - 1):
+            for start in range(entry + 1, last, _AT_ONCE):
+                found = _same_seed(index, start, last, index.entries[entry] >> _POSITION_BITS)
+                if found:
+                    mark_repeat(index.cells, index.entries[entry] & _POSITION_MASK)
+                    mark_repeat(index.cells, index.entries[start + trailing_zeros(found)] & _POSITION_MASK)
+                    break
+
+
+@lean_kernel
+def _entry_range(index: Index, bucket: int) -> tuple[int, int]:
+    # Signed, since numba takes a mixture of signed and unsigned numbers as floats.
+    return index.buckets[bucket] & _POSITION_MASK, index.buckets[bucket + 1] & _POSITION_MASK
+
+
+@lean_kernel
+def _same_seed(index: Index, start: int, last: int, code: int) -> int:
+    """A bit for each of the next few entries before `last`: whether it has this code, on either strand."""
+    found = matching_words(index.entries, start, _POSITION_BITS + 1, (code & _CHECK_MASK) >> 1)
+    return found & (1 << min(last - start, _AT_ONCE)) - 1
 
 
 @lean_kernel
@@ -148,7 +174,7 @@ def bucket_of(index: Index, code: int) -> int:
 
 @lean_kernel
 def prefetch_entries(index: Index, code: int) -> None:
-    first = np.int64(index.buckets[bucket_of(index, code)])
+    first, _ = _entry_range(index, bucket_of(index, code))
     prefetch(index.entries, first)
     prefetch(index.entries, first + _AT_ONCE - 1)
 
@@ -159,14 +185,13 @@ def find_seed(index: Index, code: int, turn: int, hits: Integers, count: int) ->
 
     A hit is a position, negated on the other strand. Of a great many, each `turn` takes a different few.
     """
-    bucket = bucket_of(index, code)
-    first, last, step = np.int64(index.buckets[bucket]), np.int64(index.buckets[bucket + 1]), _AT_ONCE
+    first, last = _entry_range(index, bucket_of(index, code))
+    step = _AT_ONCE
     if last - first > COPIES * index.parts:
         strides = (last - first - 1) // (COPIES * index.parts) + 1
         first, step = first + turn % strides * step, strides * step
     while first < last:
-        found = matching_words(index.entries, first, _POSITION_BITS + 1, (code & _CHECK_MASK) >> 1)
-        found &= (1 << min(last - first, _AT_ONCE)) - 1
+        found = _same_seed(index, first, last, code)
         while found:
             entry = index.entries[first + trailing_zeros(found)]
             hits[count] = (entry & _POSITION_MASK) * (1 - 2 * ((entry >> _POSITION_BITS ^ code) & 1))

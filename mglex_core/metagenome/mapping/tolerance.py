@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mglex_core.arrays import Integers
+from mglex_core.arrays import Floats, Integers
 from mglex_core.metagenome.evidence.read_errors import (
     LONG_READ_IDENTITY,
     LONGEST_SHORT_READ,
@@ -15,7 +15,7 @@ from mglex_core.metagenome.evidence.read_errors import (
 )
 from mglex_core.metagenome.mapping.blocks import PlacedBlock
 from mglex_core.metagenome.mapping.index import MOTIF, MOTIF_OFFSET, SEED_LENGTH
-from mglex_core.metagenome.mapping.placements import END, ERRORS, START
+from mglex_core.metagenome.mapping.placements import END, ERRORS, READ, START
 from mglex_core.metagenome.mapping.short_reads import SHORTEST_READ
 
 _PLACED_BASES_TO_LEARN, _READS_TO_LEARN = 20_000_000, 2_000_000
@@ -60,7 +60,10 @@ def learn_errors(blocks: Sequence[PlacedBlock], min_identity: float | None) -> R
     short_widths, short_errors = _widths_and_errors([block.short for block in blocks])
     long_widths, long_errors = _widths_and_errors([block.long for block in blocks])
     short_rate = error_rate(int(short_widths[short_errors == 0].sum()), int(np.sum(short_errors == 1)))
-    long_rate = _typical_rate(long_widths, long_errors)
+    long_rate = _typical(long_errors / long_widths, long_widths)
+    stated = np.concatenate([block.stated_errors[block.long[:, READ]] for block in blocks])
+    if stated_rate := _typical(stated, long_widths):  # for a sample of which only relatives were assembled
+        long_rate = min(long_rate, _STATED_FACTOR * stated_rate)
     short_bases, long_bases = int(short_widths.sum()), int(long_widths.sum())
     none = np.zeros(LONGEST_SHORT_READ + 1, np.int64)
     if min_identity is None:
@@ -82,10 +85,10 @@ def _widths_and_errors(parts: list[Integers]) -> tuple[Integers, Integers]:
     return widths, np.concatenate([rows[:, ERRORS] for rows in parts])
 
 
-def _typical_rate(widths: Integers, errors: Integers) -> float:
+def _typical(rates: Floats, widths: Integers) -> float:
     if not len(widths):
         return 0.0
-    return float(np.quantile(errors / widths, _TYPICAL_SHARE, weights=widths, method="inverted_cdf"))
+    return float(np.quantile(rates, _TYPICAL_SHARE, weights=widths, method="inverted_cdf"))
 
 
 def _found_share(lengths: Integers, rate: float) -> float:

@@ -69,7 +69,7 @@ def measure_reads(
     _check_files(files)
     contig_names, lengths, cells = pack_contigs(read_fasta(contigs))
     check_limit(int(lengths.sum()), MAX_INDEXED_BASES, "bases", contigs)
-    index = build_index(cells, lengths, parts(contig_names))
+    index = build_index(cells, lengths, parts(contig_names), threads)
     links = LinkCounter(contig_names)
     depth, variance = np.zeros((2, len(lengths), len(samples)), np.float32)
     for column, (sample, pair) in enumerate(zip(samples, files.samples, strict=True)):
