@@ -3,6 +3,7 @@
 The first run makes the reads and aligns them, in about ten minutes; see `read_community.py`.
 """
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,7 @@ from measure import DATA, MGLEX, community, measure, print_table, score
 from read_community import FOLDER, LONG, SHORT, align_command, alignments, assembly, reads
 
 from mglex_core import api
-from mglex_core.io.fasta import read_lengths
+from mglex_core.io.fasta import read_lengths, write_fasta
 from mglex_core.metagenome.formats.coverage import read_coverage
 
 JGI = "jgi_summarize_bam_contig_depths"
@@ -26,9 +27,14 @@ for path in sys.argv[1:]:
 # The contigs, the reads, and minimap2's preset
 REAL = [
     ("blobtools/assembly.fna", "blobtools/mapping_1.bam", "sr"),
-    ("semibin/input.fasta.gz", "semibin/input.sorted.bam", "sr"),
     ("metabat/contigs.fa", "metabat/contigs-1000.fastq.bam", "sr"),
     ("coverm/ont.ref.fna", "coverm/ont.reads.fq.gz", "map-ont"),
+]
+# Human reads, whose consensus serves as the assembly
+LONG_REAL = [
+    ("fibertools/ONT.NAPA.bam", "map-ont"),
+    ("nanomethviz/peg3.bam", "map-ont"),
+    ("fibertools/sample.bam", "map-hifi"),
 ]
 GROUPS = [*([sample] for sample in [*SHORT, *LONG]), SHORT]
 
@@ -123,6 +129,7 @@ def agreement(ours, theirs):
     ratios, lengths = ours.depth[deep, 0] / theirs.depth[deep, 0], ours.lengths[deep]
     return {
         "contigs": int(deep.sum()),
+        "mean depth": float(np.average(theirs.depth[deep, 0], weights=lengths)),
         "within 10%": np.average(abs(ratios - 1) <= 0.1, weights=lengths),
         "within 3%": np.average(abs(ratios - 1) <= 0.03, weights=lengths),
         "median ratio": float(np.quantile(ratios, 0.5, weights=lengths, method="inverted_cdf")),
@@ -157,22 +164,29 @@ def depths(folder):
     print_table(rows)
 
 
+def consensus(bam, fasta):
+    """In contigs of 10 kb."""
+    text = subprocess.check_output(["samtools", "consensus", "-m", "simple", "-c", "0.3", bam])
+    stretches = re.findall(rb"[ACGT]{2000,10000}", re.sub(rb"\n(?!>)", b"", text))
+    write_fasta(fasta, ((f"c{number}", bases) for number, bases in enumerate(stretches)))
+    return fasta
+
+
 def real(folder):
-    rows, bam, ours = [], folder / "aligned.bam", folder / "ours.tsv"
-    for contigs, source, preset in REAL:
-        contigs, fastq = (DATA / "formats" / "bam" / name for name in (contigs, source))
-        if fastq.suffix == ".bam":
+    rows, bam, ours, formats = [], folder / "aligned.bam", folder / "ours.tsv", DATA / "formats" / "bam"
+    cases = [(formats / contigs, formats / source, preset) for contigs, source, preset in REAL]
+    for source, preset in LONG_REAL:
+        path = DATA / "methylation" / source
+        cases.append((consensus(path, folder / f"{path.stem}.fasta"), path, preset))
+    for contigs, source, preset in cases:
+        fastq = folder / "reads.fq" if source.suffix == ".bam" else source
+        if fastq != source:
             script = 'samtools collate -O "$1" "$2" | samtools fastq > "$2"'
-            subprocess.run(
-                ["sh", "-c", script, "-", fastq, folder / "reads.fq"], check=True, capture_output=True
-            )
-            fastq = folder / "reads.fq"
+            subprocess.run(["sh", "-c", script, "-", source, fastq], check=True, capture_output=True)
         measure(*align_command(contigs, [fastq], preset, bam))
         api.coverage(contigs=contigs, reads=[fastq], output=ours)
-        rows.append(
-            {"Reads": source}
-            | agreement(ours, jgi_table(bam, folder / "jgi.tsv", 97 if preset == "sr" else 75))
-        )
+        theirs = jgi_table(bam, folder / "jgi.tsv", 75 if preset == "map-ont" else 97)
+        rows.append({"Reads": f"{source.parent.name}/{source.name}"} | agreement(ours, theirs))
     print_table(rows)
 
 

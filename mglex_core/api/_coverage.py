@@ -65,7 +65,7 @@ def coverage(
         raise UsageError(
             "--reads needs --contigs" if reads else "give --reads, --alignments, --tables or --contigs"
         )
-    with tool_run("coverage", [*reads, *mates, *alignments, *tables, contigs], threads) as outputs:
+    with tool_run("coverage", [*files.stored, *alignments, *tables, contigs], threads) as outputs:
         table_path = outputs.file(output, r"contig\tlength\t(?!bin\t|A+\tA*C\t)|contigName\tcontigLen\t")
         links_path = None if links is None else outputs.file(links, r"contig_a\tcontig_b\t")
         if reads and contigs is not None:

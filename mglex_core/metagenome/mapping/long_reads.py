@@ -58,7 +58,8 @@ def place_reads(
         read = chosen[done]
         start, end = reads.starts[read], reads.starts[read] + reads.lengths[read]
         parts = 0
-        for chain in range(_find_chains(index, seeds.list_seeds(reads.cells, start, end, work.seeds), work)):
+        listed = seeds.list_seeds(reads.cells, start, end, work.seeds)
+        for chain in range(_find_chains(index, read, listed, work)):
             if work.chains[chain, _HITS] >= _LEAST_HITS:
                 _measure(index, work.chains[chain], work.seeds, start, end)
                 part = index.contigs[work.chains[chain, _CONTIG], seeds.PART]
@@ -73,12 +74,12 @@ def place_reads(
 
 
 @lean_kernel
-def _find_chains(index: Index, listed: int, work: Workspace) -> int:
+def _find_chains(index: Index, read: int, listed: int, work: Workspace) -> int:
     count = 0
     for seed in range(listed):
         prefetch(index.buckets, seeds.bucket_of(index, work.seeds[min(seed + 2 * _AHEAD, listed - 1), 1]))
         seeds.prefetch_entries(index, work.seeds[min(seed + _AHEAD, listed - 1), 1])
-        for hit in work.hits[: seeds.find_seed(index, work.seeds[seed, 1], listed, work.hits, 0)]:
+        for hit in work.hits[: seeds.find_seed(index, work.seeds[seed, 1], read, work.hits, 0)]:
             count = _add_hit(index, work, count, seed, abs(hit), 1 | hit >> 63)
     return count
 

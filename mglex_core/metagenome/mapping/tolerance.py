@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mglex_core.arrays import Floats, Integers
+from mglex_core.arrays import Flags, Floats, Integers
 from mglex_core.metagenome.evidence.read_errors import (
     LONG_READ_IDENTITY,
     LONGEST_SHORT_READ,
@@ -18,7 +18,7 @@ from mglex_core.metagenome.mapping.index import MOTIF, MOTIF_OFFSET, SEED_LENGTH
 from mglex_core.metagenome.mapping.placements import END, ERRORS, READ, START
 from mglex_core.metagenome.mapping.short_reads import SHORTEST_READ
 
-_PLACED_BASES_TO_LEARN, _READS_TO_LEARN = 20_000_000, 2_000_000
+_LONG_BASES_TO_LEARN, _FLAWLESS_BASES_TO_LEARN, _MOST_TO_LEARN = 20_000_000, 5_000_000, 1_000_000
 # The better reads tell the error rate, since the worse ones may be of related species.
 _TYPICAL_SHARE = 0.25
 _TYPICAL_FACTOR, _STATED_FACTOR = 3.0, 2.0
@@ -46,12 +46,14 @@ class ReadErrors(NamedTuple):
 
 
 def blocks_to_learn_from(blocks: Iterator[PlacedBlock]) -> list[PlacedBlock]:
-    first, bases, reads = [], 0, 0
+    first, progress, held = [], 0.0, 0
     for block in blocks:
         first.append(block)
-        bases += int(_widths_and_errors([block.short, block.long])[0].sum())
-        reads += len(block.lengths)
-        if bases >= _PLACED_BASES_TO_LEARN or reads >= _READS_TO_LEARN:
+        widths, errors = _widths_and_errors([block.short])
+        progress += widths[errors == 0].sum() / _FLAWLESS_BASES_TO_LEARN
+        progress += _widths_and_errors([block.long])[0].sum() / _LONG_BASES_TO_LEARN
+        held += max(len(block.lengths), len(block.short))
+        if progress >= 1 or held >= _MOST_TO_LEARN:
             break
     return first
 
@@ -59,7 +61,8 @@ def blocks_to_learn_from(blocks: Iterator[PlacedBlock]) -> list[PlacedBlock]:
 def learn_errors(blocks: Sequence[PlacedBlock], min_identity: float | None) -> ReadErrors:
     short_widths, short_errors = _widths_and_errors([block.short for block in blocks])
     long_widths, long_errors = _widths_and_errors([block.long for block in blocks])
-    short_rate = error_rate(int(short_widths[short_errors == 0].sum()), int(np.sum(short_errors == 1)))
+    lengths = np.concatenate([block.lengths for block in blocks])
+    short_rate, found_share = _short_rate(short_widths, short_errors, lengths)
     long_rate = _typical(long_errors / long_widths, long_widths)
     stated = np.concatenate([block.stated_errors[block.long[:, READ]] for block in blocks])
     if stated_rate := _typical(stated, long_widths):  # for a sample of which only relatives were assembled
@@ -76,8 +79,20 @@ def learn_errors(blocks: Sequence[PlacedBlock], min_identity: float | None) -> R
         short = long = Tolerance(1.0 - min_identity, 0.0, 1.0, none)
     if short_bases <= long_bases:
         return ReadErrors(short, long, long_rate, 1.0)
-    lengths = np.concatenate([block.lengths for block in blocks])
-    return ReadErrors(short, long, short_rate, _found_share(lengths, short_rate))
+    return ReadErrors(short, long, short_rate, found_share)
+
+
+def _short_rate(widths: Integers, errors: Integers, lengths: Integers) -> tuple[float, float]:
+    """The error rate, and the share of the bases that seeds find at that rate."""
+    lengths = np.minimum(lengths[lengths >= SHORTEST_READ], LONGEST_SHORT_READ)
+    if not len(widths):
+        return 0.0, 1.0
+    random, shape = np.random.default_rng(1), (_TRIAL_READS, LONGEST_SHORT_READ)
+    # A read with one error is found less often than one with none, which would make the rate look low.
+    one_error = np.arange(LONGEST_SHORT_READ) == random.integers(random.choice(lengths, (_TRIAL_READS, 1)))
+    missed = _found_share(lengths, np.zeros(shape, bool)) / _found_share(lengths, one_error)
+    rate = error_rate(int(widths[errors == 0].sum()), round(np.sum(errors == 1) * missed))
+    return rate, _found_share(lengths, random.random(shape, np.float32) < rate)
 
 
 def _widths_and_errors(parts: list[Integers]) -> tuple[Integers, Integers]:
@@ -91,16 +106,13 @@ def _typical(rates: Floats, widths: Integers) -> float:
     return float(np.quantile(rates, _TYPICAL_SHARE, weights=widths, method="inverted_cdf"))
 
 
-def _found_share(lengths: Integers, rate: float) -> float:
-    """By trial on random reads with this error rate: a seed must end within the read's length."""
-    random = np.random.default_rng(0)
+def _found_share(lengths: Integers, errors: Flags) -> float:
+    """By trial: the share of the bases in random reads that have a seed between these errors."""
     starts = LONGEST_SHORT_READ - SEED_LENGTH + 1
-    pyrimidines = random.integers(2, size=(_TRIAL_READS, LONGEST_SHORT_READ), dtype=np.int8)
-    errors = np.cumsum(random.random((_TRIAL_READS, LONGEST_SHORT_READ + 1), np.float32) < rate, 1, np.int16)
-    is_seed = errors[:, SEED_LENGTH:] == errors[:, :starts]
+    pyrimidines = np.random.default_rng(0).integers(2, size=errors.shape, dtype=np.int8)
+    counts = np.cumsum(np.pad(errors, ((0, 0), (1, 0))), 1, np.int16)
+    is_seed = counts[:, SEED_LENGTH:] == counts[:, :starts]
     for offset, letter in enumerate(MOTIF, MOTIF_OFFSET):
         is_seed &= pyrimidines[:, offset : offset + starts] == letter
     found = np.logical_or.accumulate(is_seed, axis=1).mean(axis=0)
-    lengths = lengths[lengths >= SHORTEST_READ]
-    chances = found[np.minimum(lengths, LONGEST_SHORT_READ) - SEED_LENGTH]
-    return float(np.average(chances, weights=lengths)) if len(lengths) else 1.0
+    return float(np.average(found[lengths - SEED_LENGTH], weights=lengths))

@@ -75,7 +75,7 @@ class BinOptions:
 
     @property
     def inputs(self) -> list[StrPath | None]:
-        depths = [self.coverage, *self.reads, *self.mates, *self.alignments]
+        depths = [self.coverage, *self.read_files.stored, *self.alignments]
         return [self.contigs, *depths, self.taxonomy, *self.links, self.markers]
 
 

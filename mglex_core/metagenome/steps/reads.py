@@ -47,6 +47,11 @@ class ReadFiles:
             )
 
     @property
+    def stored(self) -> list[StrPath]:
+        """Reads are streamed, so unlike other inputs they may come through pipes."""
+        return [path for path in (*self.reads, *self.mates) if not Path(path).is_fifo()]
+
+    @property
     def samples(self) -> list[tuple[StrPath, StrPath | None]]:
         return list(zip_longest(self.reads, self.mates))
 
@@ -109,7 +114,7 @@ def _check_files(files: ReadFiles) -> None:
     """Find at once what the first reads show, and not after hours spent on other samples."""
     seen: dict[str, tuple[StrPath, str]] = {}
     for reads, mates in files.samples:
-        if not all(Path(path).is_file() for path in (reads, mates or reads)):  # a pipe can be read only once
+        if Path(reads).is_fifo() or Path(mates or reads).is_fifo():  # it can be read only once
             continue
         if mates is not None and Path(reads).samefile(mates):
             raise InputError("the file is given as its own mates", "give --mates the second reads", reads)
