@@ -32,6 +32,7 @@ EXAMPLES = {
     "calls": "--alignments @methylation.bam",
     "dpm": "--calls @methylation-calls.tsv --regions @methylation-regions.bed",
     "bipolar": "--alignments @methylation.bam",
+    "tag": "--alignments @methylation.bam --assignments @methylation-assignments.tsv",
 }
 
 

@@ -41,6 +41,8 @@ def stand_ins(size):
         (folder / "methylation-regions.bed").write_text(
             "".join(f"{chromosome}\t{at}\t{at + 300}\n" for at in starts)
         )
+        reads = api.dpm(calls=folder / "methylation-calls.tsv", regions=folder / "methylation-regions.bed")
+        reads.assignments.write_csv(folder / "methylation-assignments.tsv", separator="\t")
     return folder
 
 

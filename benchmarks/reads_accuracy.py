@@ -17,10 +17,11 @@ from scipy import special, stats
 
 from mglex_core import api
 from mglex_core.methylation.bipolar.gap_test import gap_p_values, graded_concentration
-from mglex_core.methylation.bipolar.segments import segments_from_keys
-from mglex_core.methylation.bipolar.testing import FalseDiscoveries, Rules, examine
+from mglex_core.methylation.bipolar.segments import tally_segments
+from mglex_core.methylation.bipolar.testing import Rules, examine
 from mglex_core.methylation.clustering.mixture import ALPHA, PRIOR, cluster_reads
 from mglex_core.methylation.clustering.reads import RegionReads
+from mglex_core.methylation.discoveries import FalseDiscoveries
 
 METHYLATION = DATA / "methylation"
 rng = np.random.default_rng(2015)
@@ -79,7 +80,7 @@ def simulate(scenario, count, reads, sites=4):
     calls = rng.random((count, reads, sites), np.float32) < scenario(count, reads, sites)
     codes = calls @ (1 << np.arange(sites))
     keys, counts = np.unique(np.arange(count)[:, None] << sites | codes, return_counts=True)
-    return segments_from_keys(sites, keys, counts, np.zeros((2, len(keys)), np.int64))
+    return tally_segments(sites, keys >> sites, keys % 2**sites, 0 * keys, np.outer([1, 0, 0], counts))
 
 
 def p_values(scenario, count, reads, sites=4, tau=0.5):
@@ -140,7 +141,7 @@ def other_settings():
             histograms = np.eye(sites + 1, dtype=int)[
                 rng.binomial(sites, scenario(2000, reads, 1)[..., 0])
             ].sum(1)
-            tests[reads].append((gap_p_values(histograms, np.zeros(2000), tau, 2) < 0.05).mean())
+            tests[reads].append((gap_p_values(histograms, sites, np.zeros(2000), tau, 2) < 0.05).mean())
         rows.append(
             {"sites": sites, "tau": tau}
             | {f"worst null, {reads} reads": max(sizes) for reads, sizes in tests.items()}
@@ -160,7 +161,7 @@ def exact_size():
     for reads in (10, 20, 40, 60):
         bars = np.array(list(itertools.combinations(range(reads + 4), 4)))
         outcomes = np.diff(bars, prepend=-1, append=reads + 4) - 1
-        found = gap_p_values(outcomes, np.zeros(len(outcomes)), 0.5, 2)
+        found = gap_p_values(outcomes, 4, np.zeros(len(outcomes)), 0.5, 2)
         ways = special.gammaln(reads + 1) - special.gammaln(outcomes + 1).sum(1)
         chances = np.exp(ways + np.log(np.maximum(nulls, 1e-300)) @ outcomes.T)
         sizes = {
@@ -178,8 +179,7 @@ def false_discoveries():
         found = np.concatenate([p_values(u_mixture(0.5), 1000, 40), *parts])
         discoveries = FalseDiscoveries()
         discoveries.add(found)
-        known_p, known_q = discoveries.table()
-        called = known_q[np.searchsorted(known_p, found)] < 0.05
+        called = discoveries.q_values(found) < 0.05
         shares = {
             "mixtures found": called[:1000].mean(),
             "false discovery rate": called[1000:].sum() / called.sum(),

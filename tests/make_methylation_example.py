@@ -116,6 +116,8 @@ def write_example(folder):
     write_sample(folder / "methylation.bam", genomes, random, None)
     write_sample(folder / "methylation-2.bam", genomes, random, 0.85)
     api.calls(alignments=folder / "methylation.bam", output=folder / "methylation-calls.tsv")
+    clusters = api.dpm(calls=folder / "methylation-calls.tsv", regions=folder / "methylation-regions.bed")
+    (folder / "methylation-assignments.tsv").write_bytes(clusters.files["assignments.tsv"].read_bytes())
 
 
 def write_sample(path, genomes, random, second_kind):

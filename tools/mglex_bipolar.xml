@@ -64,7 +64,7 @@
                 <expand macro="table" argument="--segments" multiple="true" label="Segments" help="From runs on separate regions of one sample; they get one false discovery correction. Any table of names and pattern counts, such as 0000:8;1111:5; will do."/>
             </when>
         </conditional>
-        <param argument="--min-reads" type="integer" value="10" min="2" label="Fewest reads in a segment" help="Only reads with a call at each of its sites count."/>
+        <param argument="--min-reads" type="integer" value="10" min="2" label="Fewest reads in a segment" help="A read counts if it spans the segment and has calls at half of its sites."/>
         <param argument="--fdr" type="float" value="0.05" min="0" max="0.5" label="False discovery rate" help="Segments with a q-value below this are bipolar."/>
         <section name="advanced" title="Advanced: the test">
             <param argument="--method" type="select" label="Method" help="The paper's method has its own cut-offs, and ignores the false discovery rate and the size of the smaller group.">
@@ -118,24 +118,25 @@
 
 Finds bipolar loci: places where some reads are mostly methylated and the others mostly unmethylated. They mark cell types
 that differ within a tissue, or alleles that differ, as at imprinted genes. Each window of consecutive CpGs (a segment) is
-tested, the false discovery rate is controlled over all of them, and bipolar segments that overlap merge into loci.
+tested, the false discovery rate is controlled over all of them, and neighbouring bipolar segments join into loci.
+The report says how many windows could not be tested, and why.
 
 **Input**
 
-The aligned reads of one sample, or their table from **MGLEX calls**. To spread a genome over many jobs, give a collection
+Aligned reads, or their table from **MGLEX calls**. To spread a genome over many jobs, give a collection
 of BED files as the regions, and then join the segments of all jobs with this tool.
 
 **Output**
 
-- *Loci*: each with its best segment. For phased reads, a ``haplotype_association`` near 1 means allele-specific
-  methylation, and one near 0 points to cell types.
+- *Loci*: each with its share of methylated reads (``hyper_share``). With phased reads or the sample's variants, a
+  ``haplotype_association`` near 1 means allele-specific methylation, and one near 0 points to cell types.
 - *Loci as BED*: for a genome browser, or for pictures of the reads from **MGLEX dpm**.
 - *Report*: an overview of the tests, and the strongest loci.
 - *Segments*: every window, with these columns and the usual scores of heterogeneity (``discordance``,
   ``epipolymorphism``, ``entropy``, ``haplotype_load``):
 
 ================== =======================================================================
-``patterns``       How many reads have each pattern, such as ``0000:8;1111:5;``
+``patterns``       The reads of each pattern, such as ``0000:8;1111:5;``; a dot is no call
 ``gap``            The methylation of the upper group minus that of the lower
 ``p_value``        Of the test that the true gap exceeds the chosen one
 ``q_value``        The false discovery rate among the segments that are at least this sure

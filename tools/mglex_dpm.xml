@@ -15,8 +15,13 @@
     #end if
     --pictures $pictures
     --alpha $advanced.alpha
-    --prior-a $advanced.prior_a
-    --prior-b $advanced.prior_b
+    --method $advanced.method
+    #if str($advanced.prior_a)
+        --prior-a $advanced.prior_a
+    #end if
+    #if str($advanced.prior_b)
+        --prior-b $advanced.prior_b
+    #end if
     #if $advanced.priors
         --priors '$advanced.priors'
     #end if
@@ -40,11 +45,15 @@ mv result/regions.tsv result/summary.tsv &&
                 <expand macro="table" argument="--matrix" label="Matrix" help="A column of read names, then a column of 0, 1 or empty cells for each site."/>
             </when>
         </conditional>
-        <param argument="--pictures" type="integer" value="20" min="0" max="1000" label="Regions to draw" help="Those with the most calls come first."/>
+        <param argument="--pictures" type="integer" value="20" min="0" max="1000" label="Regions to draw" help="Those where samples differ come first, then those with the most calls."/>
         <section name="advanced" title="Advanced: the model">
+            <param argument="--method" type="select" label="Method" help="The paper's method has fixed priors, assigns every read, and cuts long reads into many clusters.">
+                <option value="calibrated" selected="true">Calibrated</option>
+                <option value="paper">As in Wu et al. 2015</option>
+            </param>
             <param argument="--alpha" type="float" value="1.0" min="0.000001" max="1000000" label="Concentration" help="Larger values give more clusters."/>
-            <param argument="--prior-a" type="float" value="0.1" min="0.000001" max="1000000" label="Prior weight on call 1" help="With both weights below 1, a cluster's sites are expected to be nearly all 0 or all 1."/>
-            <param argument="--prior-b" type="float" value="0.1" min="0.000001" max="1000000" label="Prior weight on call 0"/>
+            <param argument="--prior-a" type="float" optional="true" min="0.000001" max="1000000" label="Prior weight on call 1" help="Any prior that you give selects the paper's method, whose own weights are 0.1."/>
+            <param argument="--prior-b" type="float" optional="true" min="0.000001" max="1000000" label="Prior weight on call 0"/>
             <expand macro="table" argument="--priors" optional="true" label="Other priors for some sites" help="The columns site, a, b, and optionally chrom."/>
         </section>
     </inputs>
@@ -52,10 +61,11 @@ mv result/regions.tsv result/summary.tsv &&
         <expand macro="result_table" name="assignments" title="reads"/>
         <expand macro="result_table" name="clusters" title="clusters"/>
         <expand macro="result_table" name="summary" title="regions"/>
+        <expand macro="result_table" name="samples" title="samples"/>
         <expand macro="report"/>
     </outputs>
     <tests>
-        <test expect_num_outputs="4">
+        <test expect_num_outputs="5">
             <conditional name="reads">
                 <param name="source" value="calls"/>
                 <param name="calls" value="methylation-calls.tsv" ftype="tabular"/>
@@ -85,8 +95,8 @@ mv result/regions.tsv result/summary.tsv &&
 **What it does**
 
 Sorts the reads of each region into clusters with similar patterns, by a Dirichlet process mixture. The data choose the
-number of clusters. With methylation calls the clusters are cell types or alleles; with variant calls they are strains or
-haplotypes. Clustering is no test: to learn whether two groups are real, use **MGLEX bipolar**.
+number of clusters, and only groups with few reads between them stay apart. With methylation calls the clusters are cell
+types or alleles; with variant calls they are strains or haplotypes. Several samples are clustered together and compared.
 
 **Input**
 
@@ -94,10 +104,12 @@ A table from **MGLEX calls**, or a matrix of your own. Calls may be missing.
 
 **Output**
 
-- *Reads*: each read's ``region``, its ``cluster`` (1 is the largest) and the ``probability`` of that cluster.
+- *Reads*: each read's ``region``, its ``cluster`` (1 is the largest) and the ``probability`` of that cluster. Both are
+  empty if its calls do not tell the clusters apart. **MGLEX tag** puts the clusters into a BAM file for IGV.
 - *Clusters*: each cluster's ``size``, its ``share`` of the reads, its mean ``level`` and its level at each site (``profile``).
-- *Regions*: counts of reads, sites and clusters. For phased reads, a ``haplotype_association`` near 1 means that the
-  clusters follow the alleles, and one near 0 that they do not.
+- *Regions*: counts of reads, sites and clusters. A ``haplotype_association`` near 1 means that the clusters follow the
+  alleles, and one near 0 that they do not. A ``sample_q`` below 0.05 means that the samples' shares differ.
+- *Samples*: each sample's reads in each cluster.
 - *Report*: a picture of each region, with a row for each read, grouped by cluster.
     ]]></help>
     <expand macro="citations"/>

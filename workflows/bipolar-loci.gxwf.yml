@@ -97,7 +97,7 @@ steps:
     state:
       reads: {source: calls, typed: null}
       pictures: 20
-      advanced: {alpha: 1.0, prior_a: 0.1, prior_b: 0.1, priors: null}
+      advanced: {method: calibrated, alpha: 1.0, prior_a: null, prior_b: null, priors: null}
     in:
       reads|calls: calls/calls
       reads|regions: bipolar/bed

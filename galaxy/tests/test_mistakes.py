@@ -59,6 +59,7 @@ MISTAKES = [
     ("calls", {"reads|alignments": "day 1"}, "^'day 1'"),
     ("dpm", {"reads|calls": "depths"}, "^'depths'.*MGLEX calls"),
     ("bipolar", {"reads|source": "calls", "reads|calls": "seeds"}, "^'seeds'.*MGLEX calls"),
+    ("tag", {"alignments": "day 1", "assignments": "seeds"}, "^'seeds'.*MGLEX dpm"),
 ]
 COMMAND_LINE = re.compile(r"--\w|\w/\w|\.dat\b|dataset_|mglex|Traceback")
 

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         _refine,
         _simulate,
         _summarize,
+        _tag,
         _taxonomy,
         _train,
     )
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     refine = python_function(_refine.refine)
     simulate = python_function(_simulate.simulate)
     summarize = python_function(_summarize.summarize)
+    tag = python_function(_tag.tag)
     taxonomy = python_function(_taxonomy.taxonomy)
     train = python_function(_train.train)
 
@@ -80,6 +82,7 @@ __all__ = [
     "refine",
     "simulate",
     "summarize",
+    "tag",
     "taxonomy",
     "train",
 ]

@@ -36,6 +36,7 @@ TOOL_GROUPS = {
         "calls": "list each read's methylation calls or alleles",
         "dpm": "cluster reads by their binary patterns",
         "bipolar": "find loci with both methylated and unmethylated reads",
+        "tag": "put the clusters of reads into a BAM file for IGV",
     },
 }
 TOOLS = [tool for group in TOOL_GROUPS.values() for tool in group]

@@ -37,7 +37,12 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="BASES",
         help="the greatest distance from a segment's first site to its last",
     )
-    add("--min-reads", type=int, metavar="N", help="the fewest reads with a call at every site of a segment")
+    add(
+        "--min-reads",
+        type=int,
+        metavar="N",
+        help="the fewest reads with calls at half of the sites",
+    )
 
     add = parser.add_argument_group("the test").add_argument
     add("--method", choices=METHODS, help="`paper` is the authors' objective, test and cut-offs")

@@ -1,7 +1,11 @@
 from argparse import ArgumentParser
 
+from mglex_core.cli.tools.calls import TYPED_REGION
+from mglex_core.methylation.bipolar.segments import METHODS
+
 DESCRIPTION = """Cluster reads by their binary calls with a Dirichlet process mixture.
-The data choose the number of clusters. Calls may be methylation states or alleles, and may be missing."""
+The data choose the number of clusters. Calls may be methylation states or alleles, and may be missing.
+Several samples are clustered together, and their shares of the clusters are compared."""
 EXAMPLE = "mglex dpm --calls calls.tsv --regions bipolar/loci.bed --output clusters"
 
 
@@ -17,7 +21,7 @@ def add_options(parser: ArgumentParser) -> None:
         "--regions",
         nargs="+",
         metavar="BED",
-        help="cluster each of these on its own; without it, each stretch of overlapping reads",
+        help=f"cluster each on its own, not each stretch of overlapping reads; {TYPED_REGION}",
     )
     add(
         "--matrix",
@@ -26,9 +30,24 @@ def add_options(parser: ArgumentParser) -> None:
     )
 
     add = parser.add_argument_group("the model").add_argument
+    add(
+        "--method",
+        choices=METHODS,
+        help="`paper` has fixed priors and assigns every read; any prior below implies it",
+    )
     add("--alpha", type=float, metavar="X", help="the concentration: larger values give more clusters")
-    add("--prior-a", type=float, metavar="X", help="the Beta prior's weight on call 1 at each site")
-    add("--prior-b", type=float, metavar="X", help="the Beta prior's weight on call 0 at each site")
+    add(
+        "--prior-a",
+        type=float,
+        metavar="X",
+        help="the Beta prior's weight on call 1 at each site, 0.1 in the paper",
+    )
+    add(
+        "--prior-b",
+        type=float,
+        metavar="X",
+        help="the Beta prior's weight on call 0 at each site, 0.1 in the paper",
+    )
     add(
         "--priors", metavar="TSV", help="other priors for some sites: columns site, a, b and optionally chrom"
     )

@@ -2,7 +2,7 @@
 
 It is a one-sided likelihood ratio test on the number of methylated sites of each read. Both hypotheses sum
 over the ways to put reads into groups, so nothing is first chosen and then tested on the same reads.
-docs/methods/read-clustering.md has the reasons.
+docs/methods/bipolar.md has the reasons.
 """
 
 import math
@@ -11,6 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from mglex_core.arrays import Floats, Integers
+from mglex_core.methylation.levels import beta_binomial, cell_levels, even_steps
 from mglex_core.parallel import slices
 from mglex_core.runs import run_hashes
 
@@ -23,20 +24,20 @@ _ROWS_IN_CACHE = 32
 _UNEVEN_GRADES = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
-def gap_p_values(histograms: Integers, unevenness: Floats, tau: float, min_group: int) -> Floats:
-    """`histograms[i, k]` is the number of reads of segment i that are methylated at k sites.
+def gap_p_values(histograms: Integers, sites: int, unevenness: Floats, tau: float, min_group: int) -> Floats:
+    """`histograms` has the reads of each segment in the cells of `levels`. Empty first cells may be left off.
 
     A segment whose larger group has uneven sites is also tested under that model, and keeps the larger p.
     """
-    side = np.sign(2 * np.arange(histograms.shape[1]) - (histograms.shape[1] - 1))
-    two_sided = np.minimum(histograms @ (side < 0), histograms @ (side > 0)) >= min_group
+    ones, calls = (column[-histograms.shape[1] :] for column in cell_levels(sites))
+    two_sided = np.minimum(histograms @ (2 * ones < calls), histograms @ (2 * ones > calls)) >= min_group
     z = np.zeros(len(histograms))
-    z[two_sided] = _z_scores(histograms[two_sided], tau, 0)
+    z[two_sided] = _z_scores(histograms[two_sided], sites, tau, 0)
     grades = np.searchsorted(_UNEVEN_GRADES[:-1], unevenness) * (z > 0)
     for grade, value in enumerate(_UNEVEN_GRADES[1:], 1):
         # The next grade too, since sites can be uneven in more ways than the model has.
         if (rows := (grades > 0) & ((grades == grade) | (grades == grade - 1))).any():
-            z[rows] = np.minimum(z[rows], _z_scores(histograms[rows], tau, value))
+            z[rows] = np.minimum(z[rows], _z_scores(histograms[rows], sites, tau, value))
     return np.where(z > 0, np.maximum(normal_tail(z), SMALLEST_P), 1)
 
 
@@ -48,37 +49,56 @@ def site_unevenness(profiles: Floats, reads: Floats) -> Floats:
     return np.asarray(np.sqrt(np.clip((profiles.var(1) - noise) / most, 0, 1)))
 
 
-def _z_scores(histograms: Integers, tau: float, unevenness: float) -> Floats:
-    sites = histograms.shape[1] - 1
-    bipolar, null = _models(sites, tau, unevenness)
+def _z_scores(histograms: Integers, sites: int, tau: float, unevenness: float) -> Floats:
+    if not len(histograms):
+        return np.empty(0)
+    width = histograms.shape[1]
+    ones, calls = (column[-width:] for column in cell_levels(sites))
+    excess = 2 * ones - calls
+    mirror = np.arange(width) - excess
     # The models are symmetric, so the tables hold only the less methylated half.
-    excess = histograms @ (2 * np.arange(sites + 1) - sites)
-    folded = np.where(excess[:, None] > 0, histograms[:, ::-1], histograms)
-    cells, starts = (
-        (folded * (sites + 1) + np.arange(sites + 1)).ravel(),
-        np.arange(len(folded)) * (sites + 1),
-    )
-    _, first, inverse = np.unique(run_hashes(cells, starts, starts + sites + 1), True, True)
-    counts = _continuity_corrected(folded[first])
-    log_ratio = np.empty(len(counts))
+    folded = np.where((histograms @ excess)[:, None] > 0, histograms[:, mirror], histograms)
+    starts = np.arange(len(folded)) * width
+    hashes = run_hashes((folded * width + np.arange(width)).ravel(), starts, starts + width)
+    _, first, inverse = np.unique(hashes, True, True)
+    counts = _continuity_corrected(folded[first], np.argsort(excess, kind="stable"), mirror)
+    lengths = np.unique(calls[counts.any(0)])
+    tables = [_log_tables(sites, length, tau, unevenness) for length in lengths.tolist()]
+    bipolar, null = map(np.concatenate, zip(*tables, strict=True))
+    used, log_ratio = counts[:, np.isin(calls, lengths)], np.empty(len(counts))
     for part in slices(len(counts), _ROWS_IN_CACHE):
-        log_ratio[part] = (counts[part] @ bipolar).max(1) - (counts[part] @ null).max(1)
-    log_ratio *= np.minimum(1, MAX_CALLS / (sites * counts.sum(1)))
+        log_ratio[part] = (used[part] @ bipolar).max(1) - (used[part] @ null).max(1)
+    log_ratio *= np.minimum(1, MAX_CALLS / (counts @ calls))
     # Where the null's two groups overlap much, their shares are ill determined and z runs high.
-    allowance = 0.4 * max(0, 1 - sites * tau**2)
-    return np.asarray(np.sqrt(2 * np.maximum(log_ratio, 0))[inverse] - allowance)
+    allowance = 0.4 * np.maximum(0, 1 - counts @ calls / counts.sum(1) * tau**2)
+    return np.asarray(np.sqrt(2 * np.maximum(log_ratio, 0)) - allowance)[inverse]
 
 
-@lru_cache(maxsize=len(_UNEVEN_GRADES))
+@lru_cache(maxsize=64)
+def _log_tables(sites: int, calls: int, tau: float, unevenness: float) -> tuple[Floats, ...]:
+    """The models for reads with calls at only some of the sites, any of them, in shape (counts, models).
+
+    They are rounded to binary fractions, so that sums are exact in any order.
+    """
+    ways = [
+        [math.comb(ones, seen) * math.comb(sites - ones, calls - seen) for ones in range(sites + 1)]
+        for seen in range(calls + 1)
+    ]
+    thinning = np.array(ways) / math.comb(sites, calls)
+    logs = (np.log(np.maximum(thinning @ models.T, SMALLEST_P)) for models in _models(sites, tau, unevenness))
+    return tuple(np.rint(table * 2**16) / 2**16 for table in logs)
+
+
+@lru_cache(maxsize=2 * len(_UNEVEN_GRADES))
 def _models(sites: int, tau: float, unevenness: float) -> tuple[Floats, Floats]:
-    """The log probability of each count of methylated sites on a grid of bipolar models, and of null ones."""
-    low, high = (axis.ravel() for axis in np.meshgrid(_even_steps(32), _even_steps(32)))
+    """The probability of each count of methylated sites on a grid of bipolar models, and of null ones."""
+    low, high = (axis.ravel() for axis in np.meshgrid(even_steps(32), even_steps(32)))
     poles = (high - low > tau) & (low < 0.5) & (high > 0.5)
     close = np.flatnonzero((high - low <= tau) & (low < high))[::3]
-    edge = _even_steps(40) * (1 - tau)
-    return _log_table(_two_groups(sites, unevenness, low[poles], high[poles], _even_steps(36))), _log_table(
-        _two_groups(sites, unevenness, edge, edge + tau, _even_steps(72)),
-        _two_groups(sites, unevenness, low[close], high[close], _even_steps(8)),
+    edge = even_steps(40) * (1 - tau)
+    return _lower_half(_two_groups(sites, unevenness, low[poles], high[poles], even_steps(36))), _lower_half(
+        _two_groups(sites, unevenness, edge, edge + tau, even_steps(72)),
+        _two_groups(sites, unevenness, low[close], high[close], even_steps(8)),
         _graded(sites, tau),
     )
 
@@ -97,20 +117,14 @@ def graded_concentration(tau: float) -> float:
     return 5 / min(2 * tau, 1) ** 2 - 1
 
 
-def _continuity_corrected(histograms: Integers) -> Floats:
+def _continuity_corrected(histograms: Integers, rising: Integers, mirror: Integers) -> Floats:
     """Move half of the most extreme read at each end one site towards the middle."""
-    counts = histograms.astype(np.float64)
-    rows = np.arange(len(counts))
-    for view, seen in ((counts, histograms > 0), (counts[:, ::-1], histograms[:, ::-1] > 0)):
-        extreme = seen.argmax(1)
-        view[rows, extreme] -= 0.5
-        view[rows, extreme + 1] += 0.5
+    counts, rows = histograms.astype(np.float64), np.arange(len(histograms))
+    for order, step in ((rising, 1), (mirror[rising], -1)):
+        extreme = order[(histograms[:, order] > 0).argmax(1)]
+        counts[rows, extreme] -= 0.5
+        counts[rows, extreme + step] += 0.5
     return counts
-
-
-def _even_steps(steps: int) -> Floats:
-    """Proportions from 0 to 1, spaced so that neighbours are equally hard to tell apart."""
-    return np.sin(np.linspace(0, np.pi / 2, steps + 1)) ** 2
 
 
 def _most_uneven(sites: int, levels: Floats) -> Floats:
@@ -140,20 +154,10 @@ def _two_groups(sites: int, unevenness: float, low: Floats, high: Floats, shares
 
 def _graded(sites: int, tau: float) -> Floats:
     """Beta-binomial distributions, from the widest that counts as graded to nearly one population."""
-    mean = _even_steps(120)[:, None, None]
-    concentration = graded_concentration(tau) / np.linspace(1, 0.1, 7)[:, None]
-
-    def rising(start: Floats) -> Floats:
-        return np.insert(np.cumprod(start + np.arange(sites), axis=-1), 0, 1, axis=-1)
-
-    weights = rising(mean * concentration) * rising((1 - mean) * concentration)[..., ::-1]
-    ways = np.array([math.comb(sites, count) for count in range(sites + 1)], np.float64)
-    return (ways * weights / rising(concentration)[:, -1:]).reshape(-1, sites + 1)
+    grid = np.meshgrid(even_steps(120), graded_concentration(tau) / np.linspace(1, 0.1, 7))
+    return beta_binomial(sites, *(axis.ravel() for axis in grid))
 
 
-def _log_table(*families: Floats) -> Floats:
-    """Shape (counts, models). Rounded to binary fractions, so that sums are exact in any order."""
+def _lower_half(*families: Floats) -> Floats:
     models = np.concatenate(families)
-    level = models @ np.linspace(0, 1, models.shape[1])
-    logs = np.log(np.maximum(models[level < 0.56], SMALLEST_P))
-    return np.ascontiguousarray(np.rint(logs.T * 2**16) / 2**16)
+    return np.asarray(models[models @ np.linspace(0, 1, models.shape[1]) < 0.56])

@@ -1,4 +1,4 @@
-"""Measures of how much the reads of a segment differ, and of how far their groups follow haplotypes."""
+"""Measures of how much the reads of a segment differ."""
 
 import numpy as np
 
@@ -7,27 +7,22 @@ from mglex_core.methylation.bipolar.segments import Segments
 
 
 def heterogeneity(segments: Segments) -> dict[str, Floats]:
-    window, methylated = segments.window, segments.methylated
-    shares = segments.counts / segments.reads[segments.owners]
+    """The scores of patterns are defined for reads with every call, and are NaN if there are none."""
+    window, methylated, complete = (
+        segments.window,
+        segments.methylated,
+        segments.counts * (segments.holes == 0),
+    )
+    reads = segments.totals(complete)
+    shares, known = complete / np.maximum(reads, 1)[segments.owners], np.where(reads, 1, np.nan)
+    ones, calls = (segments.totals(segments.counts * own) for own in (methylated, segments.called))
     return {
-        "methylation": segments.totals(shares * methylated) / window,
-        "discordance": segments.totals(shares * ((methylated > 0) & (methylated < window))),
-        "epipolymorphism": segments.totals(shares * (1 - shares)),
-        "entropy": segments.totals(-shares * np.log2(shares)) / window,
-        "haplotype_load": segments.totals(shares * _pattern_loads(segments)),
+        "methylation": ones / calls,
+        "discordance": known * segments.totals(shares * ((methylated > 0) & (methylated < window))),
+        "epipolymorphism": known * segments.totals(shares * (1 - shares)),
+        "entropy": known * segments.totals(-shares * np.log2(shares + (shares == 0))) / window,
+        "haplotype_load": known * segments.totals(shares * _pattern_loads(segments)),
     }
-
-
-def association(tables: Floats) -> Floats:
-    """Cramér's V of each table of counts, in an array of shape (tables, rows, columns).
-
-    It is NaN for a table with fewer than two rows or two columns in use.
-    """
-    rows, columns = tables.sum(2), tables.sum(1)
-    margins = rows[:, :, None] * columns[:, None, :]
-    squared = (tables**2 / np.maximum(margins, 1)).sum((1, 2)) - 1
-    freedom = np.minimum((rows > 0).sum(1), (columns > 0).sum(1)) - 1
-    return np.where(freedom > 0, np.sqrt(np.maximum(squared, 0) / np.maximum(freedom, 1)), np.nan)
 
 
 def _pattern_loads(segments: Segments) -> Floats:

@@ -1,16 +1,17 @@
 """Which segments are bipolar: the two methods, and the false discovery rate over all segments."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from mglex_core.arrays import Flags, Floats, Integers
 from mglex_core.errors import check_choice, check_range
+from mglex_core.methylation.association import association
 from mglex_core.methylation.bipolar.gap_test import gap_p_values, normal_tail, site_unevenness
 from mglex_core.methylation.bipolar.groups import Groups, find_groups
-from mglex_core.methylation.bipolar.scores import association, heterogeneity
+from mglex_core.methylation.bipolar.scores import heterogeneity
 from mglex_core.methylation.bipolar.segments import METHODS, Segments
+from mglex_core.methylation.levels import cell_count, level_cells
 
 PAPER_MAX_P, PAPER_MIN_GAP = 0.05, 0.3
 
@@ -66,13 +67,9 @@ def examine(segments: Segments, rules: Rules) -> dict[str, Floats | Integers]:
 
 
 def _calibrated(segments: Segments, rules: Rules) -> tuple[Groups, Floats]:
-    slots = segments.window + 1
-    histograms = np.bincount(
-        segments.owners * slots + segments.methylated, segments.counts, len(segments) * slots
-    )
-    histograms = histograms.astype(np.int64).reshape(-1, slots)
     # Without a read on each side of one half, no cluster can be there.
-    two_sided = np.minimum(histograms[:, : slots // 2].sum(1), histograms[:, (slots + 1) // 2 :].sum(1)) > 0
+    sides = 2 * segments.methylated - segments.called
+    two_sided = (segments.totals(sides < 0) > 0) & (segments.totals(sides > 0) > 0)
     groups = find_groups(segments, two_sided, rules.delta, paper=False)
     apart = (
         (segments.reads >= rules.min_reads)
@@ -82,7 +79,10 @@ def _calibrated(segments: Segments, rules: Rules) -> tuple[Groups, Floats]:
     p_values = np.ones(len(segments))
     larger = np.flatnonzero(apart), groups.sizes[apart].argmax(1)
     unevenness = site_unevenness(groups.profiles[larger], groups.sizes[larger])
-    p_values[apart] = gap_p_values(histograms[apart], unevenness, rules.tau, rules.min_group)
+    own, width = segments.take(larger[0]), cell_count(segments.window)
+    cells = own.owners * width + level_cells(own.methylated, own.called, own.window)
+    histograms = np.bincount(cells, own.counts, len(own) * width).astype(np.int64).reshape(-1, width)
+    p_values[apart] = gap_p_values(histograms, own.window, unevenness, rules.tau, rules.min_group)
     # Three digits are all that the test can vouch for, and they bound the tally of p-values.
     unit = 10 ** (np.floor(np.log10(p_values)) - 2)
     return groups, np.ceil(p_values / unit) * unit
@@ -100,20 +100,3 @@ def _paper(segments: Segments, rules: Rules) -> tuple[Groups, Floats]:
     with np.errstate(divide="ignore"):
         z = (np.abs(np.abs(differences) - rules.tau) / np.sqrt(variances)).min(1)
     return groups, np.where(constant_site | both_signs, 1, 2 * normal_tail(z))
-
-
-class FalseDiscoveries:
-    """Benjamini and Hochberg's q-values, from how often each p-value occurs."""
-
-    def __init__(self) -> None:
-        self._tally: Counter[float] = Counter()
-
-    def add(self, p_values: Floats) -> None:
-        values, counts = np.unique(p_values, return_counts=True)
-        self._tally.update(dict(zip(values.tolist(), counts.tolist(), strict=True)))
-
-    def table(self) -> tuple[Floats, Floats]:
-        """The distinct p-values in rising order, ending with 1, and their q-values."""
-        p_values = np.array(sorted({*self._tally, 1.0}))
-        ranks = np.maximum(np.cumsum([self._tally[value] for value in p_values]), 1)
-        return p_values, np.minimum.accumulate((p_values * ranks[-1] / ranks)[::-1])[::-1]

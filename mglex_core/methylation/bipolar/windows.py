@@ -1,24 +1,28 @@
 """Windows of consecutive sites, from a stream of fragments.
 
-Each call opens a window of its fragment's next few calls. At each site, the window that most fragments share
-is the segment. This needs no list of the genome's CpGs, a false CpG costs only the read that has it, and a
-segment depends only on the fragments that cover its first site.
+A site is a position where a third or more of the fragments that span it have a call. This needs no list of
+the genome's CpGs, and a false CpG costs nothing. A fragment counts for each window that it spans, if it has
+calls at half of its sites.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from mglex_core.arrays import Flags, Integers
+from mglex_core.arrays import Bytes, Flags, Integers
 from mglex_core.io.regions import MAX_POSITION, Regions, places_of
-from mglex_core.methylation.bipolar.segments import Segments, segments_from_keys
-from mglex_core.methylation.calling.calls import Calls
+from mglex_core.methylation.bipolar.segments import Segments, fewest_calls, tally_segments
+from mglex_core.methylation.calling.calls import ALLELE, Calls
 from mglex_core.methylation.calling.pieces import take_ragged
 from mglex_core.methylation.clustering.regions import rows_by_chromosome
-from mglex_core.runs import offsets_of, run_bounds, run_hashes, run_indices
+from mglex_core.runs import offsets_of, run_indices
 
 CALLS_PER_BATCH = 400_000
+_SPANNING_PER_CALL = 3
+# What becomes of the window that starts at a site.
+TESTED, TOO_SHALLOW, TOO_SHORT, TOO_FEW_CALLS, OUTCOMES = range(5)
 
 
 @dataclass(frozen=True)
@@ -30,50 +34,88 @@ class Batch:
     high: int
 
 
+class Cut(NamedTuple):
+    segments: Segments
+    chroms: list[str]
+    sites: Integers  # shape (segments, window), as `places_of`
+    outcomes: Integers  # how many windows met each
+
+
+class _Spans(NamedTuple):
+    """The stretches of sites that fragments span, end to end."""
+
+    sites: Integers  # all sites, as `places_of`
+    depths: Integers  # of each site
+    fragments: Integers  # of each span
+    firsts: Integers  # the index of each span's first site
+    lengths: Integers
+    states: Integers  # at each site of each span: 0, 1, or -1 for no call
+
+
 class Windows:
-    def __init__(self, window: int, max_span: int, min_reads: int, regions: Regions | None) -> None:
+    def __init__(
+        self, window: int, max_span: int, min_reads: int, regions: Regions | None, allow_holes: bool
+    ) -> None:
         self._window, self._max_span, self._min_reads, self._regions = window, max_span, min_reads, regions
+        self._most_holes = window - fewest_calls(window) if allow_holes else 0
         self._region_rows = {} if regions is None else rows_by_chromosome(regions)
 
     def needed_regions(self) -> Regions | None:
-        """A segment belongs to the region of its first site, and may reach beyond it."""
-        if self._regions is None:
-            return None
-        return replace(self._regions, ends=np.minimum(self._regions.ends + self._max_span, MAX_POSITION))
+        """A segment belongs to the region of its first site. It, and the reads that span it, reach beyond."""
+        return None if self._regions is None else self._regions.widened(2 * self._max_span)
 
-    def segments(self, batch: Batch) -> tuple[Segments, list[str], Integers]:
-        """The segments that begin in a batch, its chromosomes, and each segment's sites as `places_of`."""
+    def cut(self, batch: Batch) -> Cut:
+        """The segments that begin in a batch."""
         window, blocks = self._window, batch.blocks
-        numbers = {
-            chrom: number for number, chrom in enumerate(dict.fromkeys(block.chrom for block in blocks))
-        }
+        numbers = {name: number for number, name in enumerate(dict.fromkeys(block.chrom for block in blocks))}
         places = np.concatenate([block.sites + np.int64(numbers[block.chrom] << 32) for block in blocks])
         calls = np.concatenate([block.calls for block in blocks])
         lengths = np.concatenate([np.diff(block.offsets) for block in blocks])
-        openings = np.maximum(lengths - window + 1, 0)
-        firsts = run_indices(offsets_of(lengths)[:-1], openings)
-        starts, high = places[firsts], ((len(numbers) - 1) << 32) + batch.high
-        keep = (
-            (starts >= batch.low) & (starts < high) & (places[firsts + window - 1] - starts <= self._max_span)
+        fragments, is_allele = np.repeat(np.arange(len(lengths)), lengths), calls >= ALLELE
+        rows = ~is_allele if is_allele.any() else slice(None)
+        spans = _spans(places[rows], calls[rows], fragments[rows], self._max_span)
+
+        sites = spans.sites
+        is_wanted = (sites >= batch.low) & (sites < ((len(numbers) - 1) << 32) + batch.high)
+        is_wanted &= self._in_regions(list(numbers), sites)
+        is_close = sites.take(np.arange(len(sites)) + window - 1, mode="clip") - sites <= self._max_span
+        openings = np.maximum(spans.lengths - window + 1, 0)
+        starts, cells = (
+            run_indices(spans.firsts, openings),
+            run_indices(offsets_of(spans.lengths)[:-1], openings),
         )
-        firsts = firsts[keep]
-        haplotypes = np.repeat(np.concatenate([block.haplotypes for block in blocks]), openings)[keep]
+        holes = _patterns(spans.states < 0, window)[cells]
+        is_full = np.bitwise_count(holes) <= self._most_holes
+        reaching, full = (
+            np.bincount(own, minlength=len(sites)) * is_close for own in (starts, starts[is_full])
+        )
+        lacks = [count < self._min_reads for count in (spans.depths, reaching, full)]
+        outcomes = np.select(lacks, [TOO_SHALLOW, TOO_SHORT, TOO_FEW_CALLS], TESTED)
 
-        hashes = run_hashes(places, firsts, firsts + window)
-        order = np.argsort(hashes)
-        bounds = run_bounds(hashes[order])
-        deep = np.flatnonzero(np.diff(bounds) >= self._min_reads)
-        starts, depths = bounds[deep], np.diff(bounds)[deep]
-        sites = places[firsts[order[starts], None] + np.arange(window)]
-        ranking = np.lexsort((*sites.T[:0:-1], -depths, sites[:, 0]))
-        chosen = ranking[run_bounds(sites[ranking, 0])[:-1]]
-        chosen = chosen[self._in_regions(list(numbers), sites[chosen, 0])]
-
-        members = order[run_indices(starts[chosen], depths[chosen])]
-        keys, firsts = np.repeat(np.arange(len(chosen)), depths[chosen]), firsts[members]
-        for site in range(window):
-            keys = keys << 1 | calls[firsts + site]
-        return _tally(window, keys, haplotypes[members]), list(numbers), sites[chosen]
+        is_chosen = is_wanted & (outcomes == TESTED)
+        members = np.flatnonzero(is_full & is_chosen[starts])
+        owners, chosen = (np.cumsum(is_chosen) - 1)[starts[members]], np.flatnonzero(is_chosen)
+        readers = np.repeat(spans.fragments, openings)[members]
+        haplotypes = np.concatenate([block.haplotypes for block in blocks])[readers]
+        if is_allele.any():
+            known = (
+                places_of(fragments[is_allele], places[is_allele] & MAX_POSITION),
+                calls[is_allele] & np.uint8(1),
+            )
+            alleles = _nearest_alleles(
+                *known, places_of(readers, sites[chosen][owners] & MAX_POSITION), owners
+            )
+            haplotypes = np.where(np.bincount(owners, haplotypes)[owners] > 0, haplotypes, alleles)
+        codes, reads = (
+            _patterns(spans.states > 0, window),
+            [haplotypes >= 0, haplotypes == 1, haplotypes == 2],
+        )
+        return Cut(
+            tally_segments(window, owners, codes[cells[members]], holes[members], np.stack(reads)),
+            list(numbers),
+            sites[chosen[:, None] + np.arange(window)],
+            np.bincount(outcomes[is_wanted], minlength=OUTCOMES),
+        )
 
     def _in_regions(self, chroms: list[str], places: Integers) -> Flags:
         if self._regions is None:
@@ -88,7 +130,50 @@ class Windows:
         return np.asarray(opened > closed)
 
 
-def batches(stream: Iterable[Calls]) -> Iterator[Batch]:
+def _spans(places: Integers, calls: Bytes, fragments: Integers, max_span: int) -> _Spans:
+    """A fragment does not span the stretch between two calls that are more than `max_span` apart."""
+    opens = np.ones(len(places) + 1, bool)
+    opens[1:-1] = (np.diff(fragments) > 0) | (np.diff(places) > max_span)
+    bounds = np.flatnonzero(opens)
+    positions, counts = np.unique(places, return_counts=True)
+    indices = np.searchsorted(positions, places)
+    lows, highs = indices[bounds[:-1]], indices[bounds[1:] - 1] + 1
+    opened, closed = (np.bincount(edges, minlength=len(positions) + 1) for edges in (lows, highs))
+    depths = np.cumsum(opened - closed)[:-1]
+    is_site = _SPANNING_PER_CALL * counts >= depths
+    ranks = offsets_of(is_site)
+    firsts, lengths = ranks[lows], ranks[highs] - ranks[lows]
+    states, keep = np.full(lengths.sum(), -1, np.int8), is_site[indices]
+    states[(np.repeat(offsets_of(lengths)[:-1] - firsts, np.diff(bounds)) + ranks[indices])[keep]] = calls[
+        keep
+    ]
+    return _Spans(positions[is_site], depths[is_site], fragments[bounds[:-1]], firsts, lengths, states)
+
+
+def _patterns(bits: Flags, window: int) -> Integers:
+    """The binary number that starts at each place."""
+    numbers = np.zeros(max(len(bits) - window + 1, 0), np.int64)
+    for site in range(window):
+        numbers <<= 1
+        numbers |= bits[site : site + len(numbers)]
+    return numbers
+
+
+def _nearest_alleles(known: Integers, alleles: Bytes, wanted: Integers, owners: Integers) -> Integers:
+    """1 or 2 for each read of a segment, by its allele at the nearest variant that any has, or else 0.
+
+    `known` and `wanted` are positions on fragments, as `places_of`: of the alleles, and of the segments.
+    """
+    after = np.searchsorted(known, wanted)
+    sides = np.stack([after - 1, after]).clip(0, len(known) - 1)
+    steps, none = known[sides] - wanted, np.iinfo(np.int64).max
+    costs = np.where(known[sides] >> 32 == wanted >> 32, 2 * np.abs(steps) + (steps > 0), none)
+    least = np.full(owners.max(initial=0) + 1, none - 1)
+    np.minimum.at(least, owners, costs.min(0))
+    return np.asarray(((costs == least[owners]) * (alleles[sides] + 1)).max(0))
+
+
+def batches(stream: Iterable[Calls], max_span: int) -> Iterator[Batch]:
     """Fragments that reach past the end of one batch are carried into the next."""
     blocks: list[Calls] = []
     low, size, enough = 0, 0, CALLS_PER_BATCH
@@ -96,7 +181,7 @@ def batches(stream: Iterable[Calls]) -> Iterator[Batch]:
         blocks.append(block)
         size += len(block.sites)
         if size >= enough:
-            high = int(block.first_sites[-1])
+            high = int(block.first_sites[-1]) - max_span  # later fragments touch no earlier window
             yield Batch(blocks, low, high)
             blocks = [
                 rest for old in blocks if old.chrom == block.chrom and len(rest := _reaching(old, high))
@@ -120,12 +205,3 @@ def _reaching(block: Calls, position: int) -> Calls:
         block.packed_names[:0],
         (),
     )
-
-
-def _tally(window: int, keys: Integers, haplotypes: Integers) -> Segments:
-    distinct, counts = np.unique(keys, return_counts=True)
-    phased = np.zeros((2, len(distinct)), np.int64)
-    for row in range(2):
-        own, own_counts = np.unique(keys[haplotypes == row + 1], return_counts=True)
-        phased[row, np.searchsorted(distinct, own)] = own_counts
-    return segments_from_keys(window, distinct, counts, phased)

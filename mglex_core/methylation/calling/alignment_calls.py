@@ -169,7 +169,7 @@ class BlockCaller:
         names = np.empty(
             (survey.reads["bases"] - survey.reads["at"]).sum() if self.keep_names else 0, np.uint8
         )
-        _read_names(survey.data, survey.reads, rows, keys, name_offsets, names)
+        read_names(survey.data, survey.reads, rows, keys, name_offsets, names)
         chroms, haplotypes = (survey.reads[field][rows].astype(np.int32) for field in ("chrom", "haplotype"))
         columns = (
             chroms,
@@ -248,7 +248,7 @@ def accounted(
 
 
 @lean_kernel
-def _read_names(
+def read_names(
     data: Bytes, reads: np.ndarray, rows: Integers, keys: Integers, offsets: Integers, names: Bytes
 ) -> None:
     """Mates lose any /1 or /2. The names are copied only if there is room for them."""

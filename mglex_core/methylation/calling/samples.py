@@ -34,7 +34,7 @@ def assign_samples(
     """
     samples: dict[str, int] = {}
     files = []
-    for path, header, name in zip(paths, headers, _file_names(paths, names), strict=True):
+    for path, header, name in zip(paths, headers, file_names(paths, names), strict=True):
         groups = ReadGroups(header, "ID" if by_read_group else "SM")
         if by_read_group and len(paths) == len(groups.samples) == 1:
             raise InputError("the header lists fewer than two read groups", "leave out --read-groups", path)
@@ -45,7 +45,7 @@ def assign_samples(
     return tuple(samples) if names or len(samples) > 1 else (), files
 
 
-def _file_names(paths: Sequence[StrPath], names: Sequence[str]) -> list[str]:
+def file_names(paths: Sequence[StrPath], names: Sequence[str]) -> list[str]:
     if names and len(names) != len(paths):
         raise UsageError(f"--names needs one name for each of the {len(paths)} files, not {len(names)}")
     chosen = [" ".join(name.split()) for name in names or (_FILE_ENDING.sub("", Path(p).name) for p in paths)]

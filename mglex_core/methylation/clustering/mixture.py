@@ -3,9 +3,8 @@
 import numpy as np
 
 from mglex_core.arrays import Floats, Integers
-from mglex_core.methylation.bipolar.scores import association
-from mglex_core.methylation.calling.calls import NO_HAPLOTYPE
-from mglex_core.methylation.clustering.reads import Clustering, RegionReads
+from mglex_core.methylation.clustering.patterns import distinct_patterns, take_patterns, tally
+from mglex_core.methylation.clustering.reads import Clustering, RegionReads, numbered_by_size
 from mglex_core.methylation.clustering.search import (
     LEAST_GAIN,
     UNPLACED,
@@ -15,7 +14,7 @@ from mglex_core.methylation.clustering.search import (
     improved,
     label_probabilities,
 )
-from mglex_core.runs import offsets_of, run_hashes, run_indices
+from mglex_core.runs import offsets_of, run_hashes
 
 ALPHA, PRIOR = 1.0, 0.1  # the authors' values
 MAX_CLUSTERS = 100  # reads that share nothing would each open one, at quadratic cost
@@ -27,24 +26,22 @@ _POWER_STEPS = 8
 
 
 def cluster_reads(region: RegionReads, alpha: float, priors: Floats) -> Clustering:
-    """`priors` has shape (sites, 2): a and b. The region needs a read."""
+    """The paper's model. `priors` has shape (sites, 2): a and b. The region needs a read."""
     terms = log_terms(alpha, priors, np.bincount(region.cells >> 1, minlength=len(priors)), len(region.reads))
-    patterns, pattern_of_read = _distinct_patterns(region, terms)
-    score, labels = _with_splits(patterns, terms)
-    _, first, labels = np.unique(labels, return_index=True, return_inverse=True)
-    labels = np.argsort(np.lexsort((first, -np.bincount(labels, patterns.counts))))[labels]
-    read_labels = labels[pattern_of_read]
-    columns = 2 * len(priors)
-    tallies = np.bincount(
-        read_labels[region.cell_reads] * columns + region.cells, minlength=len(first) * columns
-    )
+    hashes = run_hashes(region.cells, region.offsets[:-1], region.offsets[1:])
+    if len(loners := _better_apart(region, terms, hashes)):
+        names = np.array(region.reads)[loners]
+        hashes[loners[np.lexsort((names, hashes[loners]))]] += np.arange(len(loners))
+    patterns, pattern_of_read = distinct_patterns(region, hashes)
+    score, labels = best_partition(patterns, terms)
+    labels = numbered_by_size(labels, patterns.counts)[0]
     return Clustering(
         region,
-        read_labels,
+        labels[pattern_of_read],
         label_probabilities(patterns, terms, labels)[pattern_of_read],
-        tallies.reshape(len(first), len(priors), 2),
+        tally(patterns, labels, len(priors)),
+        np.bincount(labels, patterns.counts) / len(region.reads),
         score,
-        _haplotype_association(read_labels, region.haplotypes),
     )
 
 
@@ -62,21 +59,6 @@ def _log_rising(starts: list[float], terms: int) -> Floats:
     return np.insert(np.cumsum(np.log(np.arange(terms)[:, None] + starts), axis=0), 0, 0, axis=0)
 
 
-def _distinct_patterns(region: RegionReads, terms: LogTerms) -> tuple[Patterns, Integers]:
-    """In an order that the order of reads cannot change: along the region, and the commonest first."""
-    hashes = run_hashes(region.cells, region.offsets[:-1], region.offsets[1:])
-    if len(loners := _better_apart(region, terms, hashes)):
-        names = np.array(region.reads)[loners]
-        hashes[loners[np.lexsort((names, hashes[loners]))]] += np.arange(len(loners))
-    _, examples, inverse, counts = np.unique(hashes, True, True, True)
-    lengths = np.diff(region.offsets)[examples]
-    first_sites = np.where(
-        lengths, np.append(region.cells >> 1, 0)[region.offsets[examples]], len(region.sites)
-    )
-    order = np.lexsort((-counts, first_sites))
-    return _take(region.offsets, region.cells, examples[order], counts[order]), np.argsort(order)[inverse]
-
-
 def _better_apart(region: RegionReads, terms: LogTerms, hashes: Integers) -> Integers:
     """Identical reads share a cluster, but for these, which a large alpha makes likelier each alone."""
     if terms.sizes[1] <= 0:
@@ -92,14 +74,9 @@ def _better_apart(region: RegionReads, terms: LogTerms, hashes: Integers) -> Int
     return np.flatnonzero(copies * score(np.ones_like(copies)) > score(copies) + LEAST_GAIN)
 
 
-def _take(starts: Integers, cells: Integers, rows: Integers, counts: Integers) -> Patterns:
-    lengths = starts[rows + 1] - starts[rows]
-    return Patterns(offsets_of(lengths), cells[run_indices(starts[rows], lengths)], counts)
-
-
-def _with_splits(patterns: Patterns, terms: LogTerms) -> tuple[float, Integers]:
+def best_partition(patterns: Patterns, terms: LogTerms, *starts: Integers) -> tuple[float, Integers]:
     """The score is a sum over clusters, so each cluster can be searched again on its own."""
-    score, labels = _best_start(patterns, terms, MAX_CLUSTERS)
+    score, labels = _best_start(patterns, terms, MAX_CLUSTERS, *starts)
     settled = {np.arange(len(labels)).tobytes()}
     for _ in range(_SPLIT_ROUNDS):
         labels = np.unique(labels, return_inverse=True)[1]
@@ -109,7 +86,7 @@ def _with_splits(patterns: Patterns, terms: LogTerms) -> tuple[float, Integers]:
             if len(members) == 1 or used == MAX_CLUSTERS or members.tobytes() in settled:
                 continue
             settled.add(members.tobytes())
-            part = _take(patterns.starts, patterns.cells, members, patterns.counts[members])
+            part = take_patterns(patterns.starts, patterns.cells, members, patterns.counts[members])
             split_score, pieces = _best_start(part, terms, MAX_CLUSTERS - used + 1)
             if split_score > improved(part, terms, np.zeros_like(members), 1)[0] + LEAST_GAIN:
                 pieces = np.unique(pieces, return_inverse=True)[1]
@@ -121,7 +98,7 @@ def _with_splits(patterns: Patterns, terms: LogTerms) -> tuple[float, Integers]:
     return score, labels
 
 
-def _best_start(patterns: Patterns, terms: LogTerms, room: int) -> tuple[float, Integers]:
+def _best_start(patterns: Patterns, terms: LogTerms, room: int, *given: Integers) -> tuple[float, Integers]:
     count = len(patterns.counts)
     room = min(room, count + 1)
     width = min(_MAX_WIDTH, _BEAM_WORK // (count * room * len(terms.offsets)))
@@ -132,7 +109,7 @@ def _best_start(patterns: Patterns, terms: LogTerms, room: int) -> tuple[float, 
         starts = [best_partitions(patterns, np.array([0, count]), terms, width, room)]
     else:  # a first sweep over unplaced patterns is the beam of width one, with no states to copy
         starts = [np.full(count, UNPLACED), np.zeros(count, np.int64)]
-    starts.append(_principal_split(patterns))
+    starts += [_principal_split(patterns), *given]
     return max((improved(patterns, terms, start, room) for start in starts), key=lambda result: result[0])
 
 
@@ -145,7 +122,9 @@ def _from_sample(patterns: Patterns, terms: LogTerms, room: int, step: int) -> I
     counts = np.diff(np.cumsum(patterns.counts) // step, prepend=0)
     rows = np.flatnonzero(counts)
     labels = np.full(len(counts), UNPLACED)
-    labels[rows] = _best_start(_take(patterns.starts, patterns.cells, rows, counts[rows]), terms, room)[1]
+    labels[rows] = _best_start(
+        take_patterns(patterns.starts, patterns.cells, rows, counts[rows]), terms, room
+    )[1]
     return labels
 
 
@@ -160,11 +139,3 @@ def _principal_split(patterns: Patterns) -> Integers:
         sums = np.bincount(owners, centred * loadings[sites], len(scores))
         scores = sums / (np.abs(sums).max() or 1.0)
     return (scores > 0).astype(np.int64)
-
-
-def _haplotype_association(labels: Integers, haplotypes: Integers) -> float:
-    phased = haplotypes != NO_HAPLOTYPE
-    rows, columns = labels[phased], np.unique(haplotypes[phased], return_inverse=True)[1]
-    table = np.zeros((1, rows.max(initial=0) + 1, columns.max(initial=0) + 1))
-    np.add.at(table[0], (rows, columns), 1)
-    return float(association(table)[0])

@@ -12,7 +12,8 @@ from mglex_core.arrays import Bytes, Integers
 from mglex_core.errors import InputError
 from mglex_core.io.regions import Regions
 from mglex_core.limits import MAX_CALLS_PER_REGION, MAX_SITES_PER_REGION
-from mglex_core.methylation.calling.calls import Calls
+from mglex_core.methylation.calling.calls import ALLELE, Calls
+from mglex_core.methylation.calling.pieces import take_ragged
 from mglex_core.methylation.clustering.reads import RegionReads
 from mglex_core.runs import offsets_of, run_bounds
 
@@ -21,10 +22,15 @@ class _Part(NamedTuple):
     """What one block of the stream holds of a region."""
 
     reads: list[str]
+    sample_names: tuple[str, ...]
     haplotypes: Integers
+    samples: Integers
     lengths: Integers
     sites: Integers
     calls: Bytes
+    allele_counts: Integers  # of each read, also outside the region
+    variants: Integers
+    alleles: Bytes
 
 
 def rows_by_chromosome(regions: Regions) -> dict[str, list[int]]:
@@ -51,10 +57,11 @@ def reads_in_regions(stream: Iterable[Calls], regions: Regions) -> Iterator[Regi
         starts, ends = regions.starts[rows], regions.ends[rows]
         parts: dict[int, list[_Part]] = defaultdict(list)
         for block in blocks if len(rows) else ():
-            order, reads = np.argsort(block.sites, kind="stable"), block.names()
+            order, cutter = np.flatnonzero(block.calls < ALLELE), _Cutter(block)
+            order = order[np.argsort(block.sites[order], kind="stable")]
             lows, highs = np.searchsorted(block.sites[order], [starts, ends])
             for index in np.flatnonzero(highs > lows).tolist():
-                parts[index].append(_cut(block, reads, np.sort(order[lows[index] : highs[index]])))
+                parts[index].append(cutter.cut(np.sort(order[lows[index] : highs[index]])))
                 _check_calls(names[rows[index]], parts[index])
             for index in sorted(index for index in parts if ends[index] <= block.first_sites[-1]):
                 yield _join(names[rows[index]], chrom, parts.pop(index))
@@ -68,33 +75,61 @@ def reads_in_stretches(stream: Iterable[Calls]) -> Iterator[RegionReads]:
         parts: list[_Part] = []
         reach = -1
         for block in blocks:
-            reaches, reads = np.maximum.accumulate(np.append(reach, block.last_sites)), block.names()
+            reaches, cutter = np.maximum.accumulate(np.append(reach, block.last_sites)), _Cutter(block)
             opens, reach = block.first_sites > reaches[:-1], reaches[-1]
             for first, last in pairwise(run_bounds(np.cumsum(opens))):
                 if opens[first] and parts:
                     yield _join("", chrom, parts)
                     parts = []
-                parts.append(_cut(block, reads, np.arange(block.offsets[first], block.offsets[last])))
-                _check_calls(f"{chrom}:{parts[0].sites[0]}", parts)
-        yield _join("", chrom, parts)
+                calls = np.arange(block.offsets[first], block.offsets[last])
+                if len(calls := calls[block.calls[calls] < ALLELE]):
+                    parts.append(cutter.cut(calls))
+                    _check_calls(f"{chrom}:{parts[0].sites[0]}", parts)
+        if parts:
+            yield _join("", chrom, parts)
 
 
-def _cut(block: Calls, reads: list[str], calls: Integers) -> _Part:
-    rows, lengths = np.unique(np.searchsorted(block.offsets, calls, side="right") - 1, return_counts=True)
-    names = [reads[row] for row in rows.tolist()]
-    return _Part(names, block.haplotypes[rows], lengths, block.sites[calls], block.calls[calls])
+class _Cutter:
+    def __init__(self, block: Calls) -> None:
+        self._block, self._names, self._alleles = block, block.names(), block.only(block.calls >= ALLELE)
+
+    def cut(self, calls: Integers) -> _Part:
+        block = self._block
+        rows, lengths = np.unique(np.searchsorted(block.offsets, calls, side="right") - 1, return_counts=True)
+        offsets, variants, alleles = take_ragged(rows, *self._alleles)
+        return _Part(
+            [self._names[row] for row in rows.tolist()],
+            block.sample_names,
+            block.haplotypes[rows],
+            block.samples[rows],
+            lengths,
+            block.sites[calls],
+            block.calls[calls],
+            np.diff(offsets),
+            variants,
+            alleles,
+        )
 
 
 def _join(name: str, chrom: str, parts: list[_Part]) -> RegionReads:
-    haplotypes, lengths, positions, calls = map(
-        np.concatenate, zip(*(part[1:] for part in parts), strict=True)
+    haplotypes, samples, lengths, positions, calls, allele_counts, variants, alleles = map(
+        np.concatenate, zip(*(part[2:] for part in parts), strict=True)
     )
     sites, columns = np.unique(positions, return_inverse=True)
     name = name or f"{chrom}:{sites[0]}-{int(sites[-1]) + 1}"
     _check_size(name, len(sites), MAX_SITES_PER_REGION, "sites")
-    reads = [read for part in parts for read in part.reads]
-    labels = list(map(str, sites.tolist()))
-    return RegionReads(name, chrom, labels, reads, haplotypes, offsets_of(lengths), 2 * columns + calls)
+    return RegionReads(
+        name,
+        chrom,
+        list(map(str, sites.tolist())),
+        [read for part in parts for read in part.reads],
+        haplotypes,
+        offsets_of(lengths),
+        2 * columns + calls,
+        parts[0].sample_names,
+        samples,
+        np.stack([np.repeat(np.arange(len(lengths)), allele_counts), variants, alleles]),
+    )
 
 
 def _check_calls(name: str, parts: list[_Part]) -> None:

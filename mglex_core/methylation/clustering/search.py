@@ -42,6 +42,12 @@ class LogTerms(NamedTuple):
     sizes: Floats
     complete: bool = False
 
+    def scores(self, tallies: Integers, sizes: Integers) -> Floats:
+        """The term of each cluster, from tallies of shape (clusters, sites, 2)."""
+        zeros, ones = tallies[:, :, 0], tallies[:, :, 1]
+        sites = self.calls[self.offsets + zeros, 0] + self.calls[self.offsets + ones, 1]
+        return np.asarray(self.sizes[sizes] + (sites - self.calls[self.offsets + zeros + ones, 2]).sum(1))
+
 
 def best_partitions(
     patterns: Patterns, bounds: Integers, terms: LogTerms, width: int, room: int, by_sizes: bool = False

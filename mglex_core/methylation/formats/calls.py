@@ -11,7 +11,8 @@ import polars as pl
 
 from mglex_core.arrays import Bytes, Flags, Integers
 from mglex_core.errors import StrPath
-from mglex_core.io.regions import MAX_POSITION, natural_order, places_of
+from mglex_core.io.regions import MAX_POSITION, Regions, natural_order, places_of
+from mglex_core.io.sites import check_shared_chromosome
 from mglex_core.io.tables import Rows, Table, write_table
 from mglex_core.limits import MAX_SITES_PER_READ, check_limit
 from mglex_core.methylation.calling.calls import ALLELE, NO_HAPLOTYPE, Calls
@@ -34,10 +35,13 @@ def write_calls(path: StrPath, stream: Iterable[Calls], with_alleles: bool, thre
     write_table(path, chain([first], frames))
 
 
-def read_calls(path: StrPath, scratch: Path, *, names: bool = True) -> Iterator[Calls]:
+def read_calls(
+    path: StrPath, scratch: Path, *, regions: Regions | None = None, names: bool = True
+) -> Iterator[Calls]:
     """The table's fragments as the ordered stream that `Calls` describes, whatever the order of its rows.
 
     Chromosomes come in their natural order. A table that is not sorted so is sorted in the scratch folder.
+    The `regions` are only checked: one of them must be on a chromosome of the table.
     """
     table = Table(path)
     remedy = "give a table from `mglex calls`"
@@ -46,6 +50,8 @@ def read_calls(path: StrPath, scratch: Path, *, names: bool = True) -> Iterator[
     alleles = (table.require("variants", remedy), table.require("alleles", remedy)) if has_alleles else None
     columns = _Columns(read, chrom, sites, calls, table.find("haplotype"), table.find("sample"), alleles)
     labels, is_sorted = _survey(table, columns)
+    if regions is not None:
+        check_shared_chromosome(regions.chroms, labels.chroms, regions.path)
     parts = map(partial(_as_pieces, columns, labels, names), _rows(table, columns))
     batches = ((part, int(part.places[-1])) for part in parts) if is_sorted else sort_pieces(parts, scratch)
     return fragments_in_order(batches, labels.chroms, labels.samples)

@@ -10,11 +10,9 @@ from mglex_core.arrays import Integers
 from mglex_core.errors import StrPath
 from mglex_core.io.tables import Rows, Table
 from mglex_core.limits import MAX_CALLS_PER_REGION, MAX_SITES_PER_REGION, check_limit
-from mglex_core.methylation.calling.calls import NO_HAPLOTYPE
 from mglex_core.methylation.clustering.reads import PRIOR_RANGE, RegionReads, SitePriors
-from mglex_core.runs import offsets_of
 
-_MISSING, _INVALID = 2, -1
+_MISSING, _INVALID = -1, -2
 _WORDS = {"false": 0, "true": 1} | dict.fromkeys(
     ("", ".", "-", "?", "na", "n/a", "#n/a", "nan", "null"), _MISSING
 )
@@ -36,24 +34,16 @@ def read_matrix(path: StrPath) -> list[RegionReads]:
         raise table.error(f"two columns are named {site!r}", "give each site its own name")
 
     reads: dict[str, None] = {}
-    lengths, cells, calls = [], [], 0
+    states, calls = [], 0
     for rows in table.blocks():
         for row, name in enumerate(rows.names(read)):
             if name in reads:
                 raise rows.error(row, f"read {name!r} is listed a second time", "give each read one row")
             reads[name] = None
-        states = _states(rows, columns)
-        called = states != _MISSING
-        lengths.append(called.sum(1))
-        cells.append((states + 2 * np.arange(len(sites)))[called])
-        calls += len(cells[-1])
+        states.append(_states(rows, columns))
+        calls += int((states[-1] != _MISSING).sum())
         check_limit(calls, MAX_CALLS_PER_REGION, "calls", path)
-    offsets, haplotypes = offsets_of(np.concatenate(lengths)), np.full(len(reads), NO_HAPLOTYPE)
-    return (
-        [RegionReads("matrix", "", sites, list(reads), haplotypes, offsets, np.concatenate(cells))]
-        if reads
-        else []
-    )
+    return [RegionReads.of_matrix(np.concatenate(states), sites, list(reads))] if reads else []
 
 
 def _state(text: str) -> int:

@@ -13,7 +13,13 @@ from mglex_core.arrays import Floats, Integers
 from mglex_core.errors import StrPath
 from mglex_core.io.tables import Rows, Table, write_table
 from mglex_core.limits import MAX_READS_PER_SEGMENT, check_limit
-from mglex_core.methylation.bipolar.segments import MAX_WINDOW, MIN_WINDOW, Segments, segments_from_keys
+from mglex_core.methylation.bipolar.segments import (
+    MAX_WINDOW,
+    MIN_WINDOW,
+    Segments,
+    fewest_calls,
+    tally_segments,
+)
 from mglex_core.parallel import slices
 
 HAPLOTYPE_COLUMNS = ("patterns_hp1", "patterns_hp2")
@@ -25,7 +31,8 @@ COLUMNS = (
 DECIMALS = 7
 ROWS_PER_BATCH = 20_000
 _FORM = "write them like 0000:8;1111:5;"
-_CUT_AT_SEMICOLON = r"[\s,][01]{2,}:\d+\t[01]{2,}:\d+(\t|$)"
+_TOO_MANY, _MEND = "has reads that the pattern counts lack", "mend or remove that column"
+_CUT_AT_SEMICOLON = r"[\s,][01.]{2,}:\d+\t[01.]{2,}:\d+(\t|$)"
 
 
 def read_segment_rows(paths: Sequence[StrPath]) -> Iterator[tuple[Rows, int]]:
@@ -73,56 +80,61 @@ def _refuse_repeats(paths: Sequence[StrPath], hashes: Integers) -> None:
             seen.add(names[row])
 
 
-def parse_segments(rows: Rows, window: int) -> tuple[Segments, pl.DataFrame]:
+def parse_segments(rows: Rows, window: int, allow_holes: bool) -> tuple[Segments, pl.DataFrame]:
     """The counts, and each segment's name with the place that a name such as chr1:11_15_40_52 gives."""
     names = rows.text(0)
     if (names == "").any():
         raise rows.error((names == "").arg_true()[0], "the name is empty", "fill it in or remove the row")
-    keys, counts = _parse_counts(rows, 1, window)
-    reads = np.bincount(keys >> window, counts, len(rows))
+    columns = [_parse_counts(rows, column, window) for column in (1, 2, 3)]
+    owners, codes, holes, counts = np.concatenate(columns, axis=1)
+    kinds = np.repeat(np.arange(3), [column.shape[1] for column in columns])
+    reads = np.bincount(columns[0][0], columns[0][3], len(rows))
     if not reads.all():
         raise rows.error(int(reads.argmin()), "the segment has no reads", "remove the row")
     check_limit(reads.max(), MAX_READS_PER_SEGMENT, "reads", rows.path, rows.lines[reads.argmax()])
-    phased = np.zeros((2, len(keys) + 1), np.int64)
-    for row, column in enumerate((2, 3)):
-        own, own_counts = _parse_counts(rows, column, window)
-        places = np.searchsorted(keys, own)
-        phased[row, places] = own_counts
-        known = np.append(keys, -1)[places] == own
-        if not (valid := known & (phased[:, places].sum(0) <= np.append(counts, 0)[places])).all():
-            problem = f"{HAPLOTYPE_COLUMNS[row]} has reads that the pattern counts lack"
-            raise rows.error(int(own[valid.argmin()] >> window), problem, "mend or remove that column")
+    segments = tally_segments(window, owners, codes, holes, counts * (kinds == np.arange(3)[:, None]))
+    fewest = fewest_calls(window) if allow_holes else window
+    sparse = "remove that pattern" if allow_holes else "make the segments with --method paper too"
+    for is_wrong, problem, remedy in (
+        (segments.phased[0] > segments.counts, f"{HAPLOTYPE_COLUMNS[0]} {_TOO_MANY}", _MEND),
+        (segments.phased.sum(0) > segments.counts, f"{HAPLOTYPE_COLUMNS[1]} {_TOO_MANY}", _MEND),
+        (segments.called < fewest, f"a pattern has fewer than {fewest} calls", sparse),
+    ):
+        if is_wrong.any():
+            raise rows.error(int(segments.owners[is_wrong.argmax()]), problem, remedy)
 
     parts = names.str.extract_groups(
         r"^(?<chrom>\S+):(?<start>[1-9]\d{0,9})_(?:\d+_)*(?<end>\d{1,10})$"
     ).struct.unnest()
     start, end = pl.col("start").cast(pl.Int64) - 1, pl.col("end").cast(pl.Int64)
     places_frame = parts.select(pl.when(start < end).then(column) for column in (pl.col("chrom"), start, end))
-    return segments_from_keys(window, keys, counts, phased[:, :-1]), places_frame.with_columns(segment=names)
+    return segments, places_frame.with_columns(segment=names)
 
 
-def _parse_counts(rows: Rows, column: int, window: int) -> tuple[Integers, Integers]:
-    """Keys as `segments_from_keys` takes them, and their counts."""
+def _parse_counts(rows: Rows, column: int, window: int) -> Integers:
+    """Rows of the entries' segments, codes, holes and counts. A dot in a pattern is a site with no call."""
     texts = rows.text(column).str.replace_all(" ", "", literal=True).str.strip_suffix(";")
     if not (filled := (texts != "").to_numpy()).any():
-        return np.empty(0, np.int64), np.empty(0, np.int64)
-    entry = rf"[01]{{{min(max(window, MIN_WINDOW), MAX_WINDOW)}}}:[0-9]{{1,12}}"
+        return np.empty((4, 0), np.int64)
+    entry = rf"[01.]{{{min(max(window, MIN_WINDOW), MAX_WINDOW)}}}:[0-9]{{1,12}}"
     if not (valid := texts.str.contains(f"^({entry}(;{entry})*)?$")).all():
         row = (~valid).arg_true()[0]
-        if texts[row : row + 1].str.contains("^([01]+:[0-9]{1,12}(;|$))+$")[0]:
+        if texts[row : row + 1].str.contains("^([01.]+:[0-9]{1,12}(;|$))+$")[0]:
             remedy = f"all patterns need the same number of sites, from {MIN_WINDOW} to {MAX_WINDOW}"
             raise rows.error(row, f"a pattern in {texts[row][:60]!r} is too long or too short", remedy)
         raise rows.error(row, f"{texts[row][:60]!r} are not pattern counts", _FORM)
     texts = texts.filter(filled)
     entries = texts.str.join(";").str.split(";")[0]
     owners = np.repeat(np.flatnonzero(filled), texts.str.count_matches(";", literal=True).to_numpy() + 1)
-    keys = owners << window | entries.str.head(window).str.to_integer(base=2).to_numpy()
+    patterns = entries.str.head(window)
+    holes = np.zeros(len(patterns), np.int64)
+    if (has_holes := patterns.str.contains(".", literal=True)).any():
+        marks = patterns.filter(has_holes).str.replace_many(["1", "."], ["0", "1"])
+        holes[has_holes.to_numpy()] = marks.str.to_integer(base=2).to_numpy()
+        patterns = patterns.str.replace_all(".", "0", literal=True)
     counts = entries.str.slice(window + 1).cast(pl.Int64).to_numpy()
-    keys, counts = keys[counts > 0], counts[counts > 0]
-    if (np.diff(keys) <= 0).any():
-        keys, inverse = np.unique(keys, return_inverse=True)
-        counts = np.bincount(inverse, counts).astype(np.int64)
-    return keys, counts
+    table = np.stack([owners, patterns.str.to_integer(base=2).to_numpy(), holes, counts])
+    return table if counts.all() else table[:, counts > 0]
 
 
 def name_segments(chroms: list[str], places: Integers) -> pl.DataFrame:
@@ -150,6 +162,8 @@ def _pattern_texts(segments: Segments, counts: Integers) -> pl.Series:
     text = np.zeros((len(counts), window + len(powers) + 3), np.uint8)
     for site in range(window):
         text[:, site] = ord("0") + (segments.codes >> (window - 1 - site) & 1)
+    holed = np.flatnonzero(segments.holes)
+    text[holed, :window] = np.where(segments.by_site(segments.holes[holed]), ord("."), text[holed, :window])
     for place, power in enumerate(powers, window + 1):
         text[:, place] = (ord("0") + counts // power % 10) * (counts >= power)
     text[:, window], text[:, -2] = ord(":"), ord(";")
@@ -176,17 +190,15 @@ class Spool:
         self.paths[-1].write_bytes(packed)
 
     @staticmethod
-    def read(path: Path) -> pl.DataFrame:
-        return pl.read_ipc(path.read_bytes())
+    def read(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
+        return pl.read_ipc(path.read_bytes(), columns=columns)
 
 
 def write_segments(path: StrPath, frames: Iterable[pl.DataFrame]) -> None:
     def blocks() -> Iterator[pl.DataFrame]:
         yield pl.DataFrame(schema=COLUMNS)
         for frame in frames:
-            texts = [
-                _probability_texts(frame[name].to_numpy()).alias(name) for name in ("p_value", "q_value")
-            ]
+            texts = [probability_texts(frame[name].to_numpy()).alias(name) for name in ("p_value", "q_value")]
             yield frame.with_columns(*texts, pl.col("bipolar").cast(pl.Int8)).select(COLUMNS)
 
     write_table(path, blocks(), decimals=DECIMALS)
@@ -194,10 +206,11 @@ def write_segments(path: StrPath, frames: Iterable[pl.DataFrame]) -> None:
 
 def write_loci(folder: Path, loci: pl.DataFrame) -> None:
     write_table(folder / "loci.bed", loci.select("chrom", "start", "end", "locus"), header=False)
-    texts = _probability_texts(loci["q_value"].to_numpy())
-    write_table(folder / "loci.tsv", loci.with_columns(q_value=texts), decimals=DECIMALS)
+    texts = {name: probability_texts(loci[name].to_numpy()) for name in ("p_value", "q_value")}
+    write_table(folder / "loci.tsv", loci.with_columns(**texts), decimals=DECIMALS)
 
 
-def _probability_texts(values: Floats) -> pl.Series:
+def probability_texts(values: Floats) -> pl.Series:
     distinct, inverse = np.unique(values, return_inverse=True)
-    return pl.Series([f"{value:.7g}" for value in distinct.tolist()], dtype=pl.String).gather(inverse)
+    texts = pl.Series([f"{value:.7g}" for value in distinct.tolist()], dtype=pl.String)
+    return texts.replace("nan", None).gather(inverse)

@@ -41,18 +41,18 @@ class Overview:
 
 
 def write_segment_report(
-    path: StrPath, overview: Overview, called: pl.DataFrame, loci: pl.DataFrame, rule: str
+    path: StrPath, overview: Overview, called: pl.DataFrame, loci: pl.DataFrame, rule: str, untested: str
 ) -> None:
     caption = (
         f"Segments tested: {overview.levels.sum():,.0f}. Bipolar: {len(called):,}. Loci: {len(loci):,}. "
-        f"A segment is bipolar {rule}. Bipolar segments are orange, and the others grey."
+        f"A segment is bipolar {rule}. Bipolar segments are orange, and the others grey. {untested}"
     )
     with pdf_report(path, "Bipolar methylation") as report:
         _draw_overview(report.page("Bipolar methylation", caption), overview)
         if len(called):
             caption = (
-                "The reads of the best segment of each locus. Each row is a read and each column a CpG: "
-                "red is methylated, blue is not. The dpm tool draws whole loci."
+                "The reads of the best segment of each locus. Each row is a read and each column a site: "
+                "red is methylated, blue is not, and white has no call. The dpm tool draws whole loci."
             )
             named = called.join(loci.select("locus", segment="best_segment"), "segment", "left")
             best = named.filter(pl.col("locus").is_not_null() | pl.col("chrom").is_null())
@@ -68,7 +68,7 @@ def _draw_overview(page: Figure, overview: Overview) -> None:
     panels = [
         ("Methylation", "mean over reads and sites", overview.levels, shares),
         ("Gap between the groups", "in segments with a hypo and a hyper group", overview.gaps, shares),
-        ("Depth", "reads with a call at every site", overview.depths[:, :steps], np.arange(steps + 1) / 2),
+        ("Depth", "reads that count in the segment", overview.depths[:, :steps], np.arange(steps + 1) / 2),
         (
             "Do the groups follow haplotypes?",
             "association: near 0 is cell-specific, near 1 allele-specific",
@@ -125,8 +125,9 @@ def _draw_best(page: Figure, best: pl.DataFrame) -> None:
 
 def _read_pixels(text: str) -> Floats:
     entries = sorted(
-        (entry.split(":") for entry in text.split(";")[:-1]), key=lambda entry: entry[0].count("1")
+        (entry.split(":") for entry in text.split(";")[:-1]),
+        key=lambda entry: entry[0].count("1") - entry[0].count("0"),
     )
-    calls = np.array([list(map(float, pattern)) for pattern, _ in entries])
+    calls = np.array([[np.nan if call == "." else float(call) for call in pattern] for pattern, _ in entries])
     ends = np.cumsum([int(count) for _, count in entries])
     return calls[np.searchsorted(ends, np.linspace(1, ends[-1], min(ends[-1], _PIXEL_ROWS)).round())]

@@ -2,21 +2,22 @@ import gzip
 import itertools
 import math
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 
 import numpy as np
 import pytest
 from scipy import optimize, stats
 
 from mglex_core.io import text
+from mglex_core.methylation.association import association
 from mglex_core.methylation.bipolar import windows
 from mglex_core.methylation.bipolar.gap_test import gap_p_values
-from mglex_core.methylation.bipolar.scores import association
-from mglex_core.methylation.bipolar.segments import segments_from_keys
-from mglex_core.methylation.bipolar.testing import FalseDiscoveries, Rules, examine
+from mglex_core.methylation.bipolar.segments import tally_segments
+from mglex_core.methylation.bipolar.testing import Rules, examine
+from mglex_core.methylation.calling import fragments
+from mglex_core.methylation.discoveries import FalseDiscoveries
 from mglex_core.methylation.formats import segments as tables
 
-OUTPUTS = ("segments.tsv", "loci.bed", "loci.tsv", "report.pdf")
 COUNT = np.arange(5)
 
 
@@ -40,14 +41,17 @@ def two_groups(low, high, share):
 
 
 def p_of(histograms):
-    return gap_p_values(np.array(histograms), np.zeros(len(histograms)), 0.5, 2)
+    return gap_p_values(np.array(histograms), 4, np.zeros(len(histograms)), 0.5, 2)
 
 
-def simulated_p(low, high, share, reads, count=500):
+def simulated_p(low, high, share, reads, count=500, missing=0):
     rng = np.random.default_rng(reads)
     calls = rng.random((count, reads, 4)) < np.where(rng.random((count, reads, 1)) < share, low, high)
-    keys, counts = np.unique(np.arange(count)[:, None] << 4 | calls @ [8, 4, 2, 1], return_counts=True)
-    return examine(segments_from_keys(4, keys, counts, np.zeros((2, len(keys)), int)), Rules())["p_value"]
+    holes = rng.random(calls.shape) < missing
+    owners, _ = kept = np.nonzero(holes.sum(2) <= 2)
+    patterns = (own[kept] @ [8, 4, 2, 1] for own in (calls & ~holes, holes))
+    segments = tally_segments(4, owners, *patterns, np.outer([1, 0, 0], np.ones_like(owners)))
+    return examine(segments, Rules())["p_value"]
 
 
 @pytest.mark.parametrize("histogram", [[7, 3, 1, 3, 6], [3, 1, 1, 9, 26], [60, 30, 8, 12, 15]])
@@ -84,6 +88,12 @@ def test_power():
     assert (simulated_p(0.1, 0.9, 0.1, 100) < 0.05).mean() > 0.7
 
 
+@pytest.mark.parametrize("reads", [20, 200])
+def test_missing_calls_keep_the_level_and_most_of_the_power(reads):
+    assert (simulated_p(0.25, 0.75, 0.5, reads, 1000, missing=0.3) < 0.05).mean() < 0.06
+    assert (simulated_p(0.05, 0.95, 0.5, reads, missing=0.3) < 0.05).mean() > 0.85
+
+
 def test_uneven_sites_do_not_push_a_small_group_away():
     assert (simulated_p(0.25, np.array([0.9, 0.9, 0.6, 0.6]), 0.1, 1000) < 0.05).mean() < 0.05
     assert (simulated_p(0.03, np.array([0.97, 0.97, 0.97, 0.03]), 0.2, 100) < 0.05).mean() > 0.9
@@ -94,10 +104,7 @@ def test_q_values_are_benjamini_and_hochbergs():
     discoveries = FalseDiscoveries()
     for part in np.split(p_values, 5):
         discoveries.add(part)
-    known_p, known_q = discoveries.table()
-    assert known_q[np.searchsorted(known_p, p_values)] == pytest.approx(
-        stats.false_discovery_control(p_values)
-    )
+    assert discoveries.q_values(p_values) == pytest.approx(stats.false_discovery_control(p_values))
 
 
 def test_association_is_cramers_v():
@@ -116,6 +123,8 @@ def test_verdicts(bipolar, write):
         "0011:500;1100:500;": "0",  # two clusters at the same level
         "0000:500;1100:500;": "0",  # a gap of tau
         "0000:4;1111:4;": "0",  # too few reads
+        "00.0:2;11..:2;1.11:8;.000:8;": "1",
+        "11..:50;..00:50;": "0",  # one population whose sites differ
     }
     found = bipolar("--segments", write("table", table_of(verdicts)))
     assert {row["patterns"]: row["bipolar"] for row in found} == verdicts
@@ -177,39 +186,54 @@ def test_mixed_haplotypes_are_found(bipolar, public_data):
     assert np.mean(found) >= 0.85
 
 
-@pytest.mark.parametrize("window", [2, 4, 7])
+@pytest.mark.parametrize("window", [2, 4, 7, 32])
 def test_windows_match_a_plain_count(bipolar, write, monkeypatch, window):
-    rng, lines, seen = random.Random(window), ["read\tchrom\thaplotype\tsites\tcalls\n"], defaultdict(list)
+    rng, lines, expected = random.Random(window), ["read\tchrom\thaplotype\tsites\tcalls\n"], []
     for chrom in ("2", "X", "scaffold:1"):
-        positions = sorted(rng.sample(range(2000), 60))
-        reads = [
-            [site for site in positions[at : at + rng.randint(3, 14)] if rng.random() > 0.1]
-            for at in rng.choices(range(55), k=400)
-        ]
-        for sites in sorted(filter(None, reads)):
-            calls, haplotype = "".join(rng.choices("01", k=len(sites))), rng.choice(["", "1", "2", "3"])
-            lines.append(f"r{len(lines)}\t{chrom}\t{haplotype}\t{','.join(map(str, sites))}\t{calls}\n")
-            for at in range(len(sites) - window + 1):
-                if sites[at + window - 1] - sites[at] <= 40 * window:
-                    seen[chrom, *sites[at : at + window]].append((calls[at : at + window], haplotype))
-    chosen = {}
-    for key in sorted(seen, key=lambda key: (-len(seen[key]), key)):
-        if len(seen[key]) >= 3:
-            chosen.setdefault(key[:2], key)
-
-    def counted(key, haplotypes):
-        counts = Counter(pattern for pattern, own in seen[key] if own in haplotypes)
-        return "".join(f"{pattern}:{count};" for pattern, count in sorted(counts.items()))
-
-    expected = [
-        (f"{key[0]}:{'_'.join(str(site + 1) for site in key[1:])}", counted(key, "123"), counted(key, ["2"]))
-        for key in sorted(chosen.values())
-    ]
+        rates = {site: rng.choice([0.1, 0.7, 0.9, 1]) for site in sorted(rng.sample(range(2000), 80))}
+        reads = []
+        for at in rng.choices(range(75), k=300):
+            covered = list(rates)[at : at + rng.randint(3, 10 + 2 * window)]
+            if calls := {site: rng.choice("01") for site in covered if rng.random() < rates[site]}:
+                reads.append((calls, haplotype := rng.choice(["", "1", "2", "3"])))
+                cells = f"r{len(lines)}", chrom, haplotype, ",".join(map(str, calls)), "".join(calls.values())
+                lines.append("\t".join(cells) + "\n")
+        expected += plain_windows(chrom, reads, window, 50 * window)
     monkeypatch.setattr(text, "BLOCK_SIZE", 500)
+    monkeypatch.setattr(fragments, "BATCH_BYTES", 500)
+    monkeypatch.setattr(fragments, "MATE_REACH", 0)
     monkeypatch.setattr(windows, "CALLS_PER_BATCH", 200)
-    options = "--window", window, "--max-span", 40 * window, "--min-reads", 3
+    options = "--window", window, "--max-span", 50 * window, "--min-reads", 3
     found = bipolar("--calls", write("calls", "".join(lines)), *options)
-    assert [(row["segment"], row["patterns"], row["patterns_hp2"]) for row in found] == expected
+    assert len(expected) > 20
+    assert [
+        (row["segment"], counts_of(row["patterns"]), counts_of(row["patterns_hp2"])) for row in found
+    ] == expected
+
+
+def counts_of(patterns):
+    return {entry.split(":")[0]: int(entry.split(":")[1]) for entry in patterns.split(";")[:-1]}
+
+
+def plain_windows(chrom, reads, window, max_span):
+    def spanning(first, last):
+        for calls, haplotype in reads:
+            around = [(a, b) for a, b in itertools.pairwise(calls) if a < last and b > first]
+            if min(calls) <= first and last <= max(calls) and all(b - a <= max_span for a, b in around):
+                yield calls, haplotype
+
+    called = Counter(site for calls, _ in reads for site in calls)
+    sites = [site for site in sorted(called) if 3 * called[site] >= len(list(spanning(site, site)))]
+    for own in zip(*(sites[step:] for step in range(window)), strict=False):
+        seen = [
+            ("".join(calls.get(site, ".") for site in own), kind) for calls, kind in spanning(own[0], own[-1])
+        ]
+        seen = [
+            (pattern, kind) for pattern, kind in seen if window - pattern.count(".") >= max(window / 2, 2)
+        ]
+        if len(seen) >= 3 and own[-1] - own[0] <= max_span:
+            name = f"{chrom}:{'_'.join(str(site + 1) for site in own)}"
+            yield name, Counter(pattern for pattern, _ in seen), Counter(p for p, kind in seen if kind == "2")
 
 
 def test_example_tells_allele_from_cell_specific(bipolar, mglex, example, rows, tmp_path):
@@ -247,10 +271,15 @@ def test_joined_regions_and_every_input_equal_one_run(
         bipolar(*source, "--regions", write("bed", bed), *options, "--threads", 6, output=f"part{number}")
     monkeypatch.setattr(tables, "ROWS_PER_BATCH", 3)
     bipolar("--segments", *sorted(tmp_path.glob("part*/segments.tsv")), *options, output="joined")
-    for name in OUTPUTS:
-        assert (
-            len({(tmp_path / folder / name).read_bytes() for folder in ("whole", "table", "joined")}) == 1
-        ), name
+    # Segments alone cannot say which reads they share, nor what was not tested.
+    for name, joins in (
+        ("segments.tsv", 1),
+        ("loci.bed", 1),
+        ("loci.tsv", method == "paper"),
+        ("report.pdf", 0),
+    ):
+        folders = ("whole", "table", "joined")[: 2 + joins]
+        assert len({(tmp_path / folder / name).read_bytes() for folder in folders}) == 1, name
 
 
 def test_segment_tables_as_people_save_them(bipolar, write):
@@ -273,6 +302,7 @@ def test_segment_tables_as_people_save_them(bipolar, write):
         ("a\t0.33\nb\t0000:8;\n", "line 1: '0.33' are not pattern counts"),
         ("a\t0000:8;\nb\t0000:0;\n", "line 2: the segment has no reads"),
         ("a\t0000:8;\nb\t0000:1;\na\t1111:8\n", "line 3: segment 'a' is listed a second time"),
+        ("a\t0...:8;\n", "line 1: a pattern has fewer than 2 calls"),
         ("a\t0000:999999999999;\n", "more than 10,000,000 reads"),
         ("a;0000:8;1111:5;\n", "semicolons part both"),
         ("segment\tpatterns\tpatterns_hp1\na\t0000:8;\t1111:1;\n", "patterns_hp1 has reads that"),

@@ -7,7 +7,7 @@ import pytest
 
 from mglex_core.io import text
 from mglex_core.methylation.bipolar import groups
-from mglex_core.methylation.bipolar.segments import segments_from_keys
+from mglex_core.methylation.bipolar.segments import tally_segments
 from mglex_core.methylation.clustering import mixture, regions
 from mglex_core.methylation.clustering.reads import RegionReads
 from mglex_core.methylation.formats.matrix import read_matrix
@@ -82,7 +82,7 @@ def test_both_tools_reach_the_published_enumeration(public_data, rows):
     counts = [dict(entry.split(":") for entry in row["patterns"].split(";")[:-1]) for row in table]
     keys = np.array([number << 4 | int(pattern, 2) for number, own in enumerate(counts) for pattern in own])
     sizes = np.array([int(count) for own in counts for count in own.values()])
-    segments = segments_from_keys(4, keys, sizes, np.zeros((2, len(keys)), int))
+    segments = tally_segments(4, keys >> 4, keys & 15, 0 * keys, np.outer([1, 0, 0], sizes))
     entries, sizes, labels = groups._clusters(segments)
     reads = np.repeat([f"{code:04b}" for code in segments.codes[entries]], sizes).reshape(-1, 10).tolist()
     best = np.array([float(row["best_crp_score"]) for row in table]) - 1e-5
@@ -161,7 +161,7 @@ def test_tables_and_site_priors(mglex, write, rows, tmp_path):
     matrix = write(
         "matrix", matrix_text(list(zip("abcdefgh", ["11."] * 3 + ["00."] * 4 + ["001"], strict=True)))
     )
-    mglex("dpm", "--matrix", matrix, "--output", tmp_path / "out", "--pictures", 0)
+    mglex("dpm", "--matrix", matrix, "--method", "paper", "--output", tmp_path / "out", "--pictures", 0)
     described = [(row["size"], row["sites"], row["profile"]) for row in rows(tmp_path / "out/clusters.tsv")]
     assert described == [("5", "s0,s1,s2", "0,0,1"), ("3", "s0,s1", "1,1")]
     priors = write("priors", "site\ta\tb\ns0\t50\t50\ns1\t50\t50\nS2\t1\t1\n")
@@ -235,7 +235,7 @@ def test_bad_matrix(refused, write, tmp_path, content, message):
 
 def test_refusals(refused, example, write, tmp_path, monkeypatch):
     command = "dpm", "--calls", example / "methylation-calls.tsv", "--output", tmp_path / "out"
-    assert "same chromosome names" in refused(*command, "--regions", write("bed", "1\t0\t5000\n"))
+    assert "use the same names" in refused(*command, "--regions", write("bed", "1\t0\t5000\n"))
     assert "none of these sites" in refused(*command, "--priors", write("priors", "site\ta\tb\nx\t1\t1\n"))
     assert "--alpha must be" in refused(*command, "--alpha", 0)
     assert "give one of" in refused("dpm", "--output", tmp_path / "out")
@@ -254,4 +254,4 @@ def test_peg3_reads_split_by_haplotype(mglex, public_data, write, rows, tmp_path
     )
     assert len(pairs) == len({label for label, _ in pairs})  # no cluster mixes haplotypes
     assert pairs["1", "ref"] == 7
-    assert pairs["2", "alt"] >= 5
+    assert pairs["2", "alt"] == 6
