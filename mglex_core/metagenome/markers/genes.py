@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 CUSTOM_SET = "custom"
 BACTERIA, ARCHAEA = "bacteria", "archaea"
 _WHOLE = 0.75  # a match to this share of a profile is a whole gene, whose ends are too changed to align
+_MOST_PARALOGUES = 10  # families that one genome may have twice; the public ones have up to five
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,18 @@ class Markers:
 
     @cached_property
     def shares(self) -> Floats:
-        """How much of a copy each row is: 1 for a whole gene, and for a piece its share of the profile."""
+        """How much of a copy each row is: 1 for a whole gene, and for a piece its share of the profile.
+
+        The copies on one contig are paralogues, which tell of no second genome, so they share one copy.
+        A contig that has many families twice is a chimera, and there all count.
+        """
         covered = (self.profile_ends - self.profile_starts + 1) / self.marker_set.lengths[self.families]
-        return np.where(covered >= _WHOLE, 1, covered)
+        shares = np.where(covered >= _WHOLE, 1, covered)
+        contigs = positions(self.contigs, list(dict.fromkeys(self.contigs)))
+        pairs, places = np.unique(contigs * self.set_size + self.families, return_inverse=True)
+        sums = np.bincount(places, shares)
+        doubled = np.bincount(pairs // self.set_size, whole_copies(sums) > 1)
+        return np.where(doubled[contigs] > _MOST_PARALOGUES, shares, shares / np.maximum(sums[places], 1))
 
 
 def count_copies(markers: Markers, gene_groups: Integers, group_count: int) -> Integers:

@@ -67,6 +67,13 @@ def test_pieces_of_one_gene_are_one_copy(parts, copies):
     assert count_copies(markers, np.zeros(len(parts), np.int64), 1).tolist() == [[copies, 0, 0, 0]]
 
 
+@pytest.mark.parametrize(("families", "copies"), [(3, 1), (30, 2)])
+def test_copies_on_one_contig_count_only_in_a_chimera(families, copies):
+    genes = [("c", name, start, 1, 140) for name in DEFAULT.families[:families] for start in (1, 9_001)]
+    counted = count_copies(table(DEFAULT, *genes), np.zeros(len(genes), np.int64), 1)
+    assert counted[0, :families].tolist() == [copies] * families
+
+
 @pytest.mark.parametrize("marker_set", [DEFAULT, FOUR])
 def test_a_table_reads_back_with_its_set(tmp_path, marker_set):
     first, second = marker_set.families[:2]
