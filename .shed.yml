@@ -21,4 +21,5 @@ include:
   - LICENSE
   - mglex_core/**/*.py
   - mglex_core/metagenome/markers/default_set/*
+  - mglex_core/metagenome/evidence/genome_axes.tsv
   - test-data/**

@@ -8,13 +8,14 @@ import gzip
 import io
 import re
 from argparse import ArgumentParser
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from marker_families import build_family, homologs_of, proteins_of
 from measure import SCRATCH
-from public_genomes import halite_archaea, published_mags, whole_genomes
+from public_genomes import halite_archaea, one_of_each_genus, published_mags
 
 from mglex_core.metagenome.formats.marker_set import DEFAULT_FOLDER, FAMILIES, PROFILES
 from mglex_core.metagenome.markers.genes import ARCHAEA, BACTERIA, MarkerProfile, count_copies, custom_set
@@ -24,11 +25,8 @@ from mglex_core.metagenome.markers.search import MarkerSearch, tabulate
 FOLDER = SCRATCH / "marker-set"
 # For each domain, a small genome whose proteins start the families, and the share of genomes that need one.
 STARTS = {"Bacteria": ("Pelagibacter", 0.92), "Archaea": ("Methanococcus", 1)}
+FOLDS = 3
 NEIGHBOURHOOD = 10_000  # bases within which genes tend to be binned or lost together
-
-
-def one_of_each_genus():
-    return {genome.lineage[5]: genome for genome in reversed(whole_genomes())}
 
 
 def candidate_profiles(genomes):
@@ -112,6 +110,17 @@ def write_set(folder, profiles, table):
 def training_genomes():
     reduced = [mag for mag in published_mags() if "Patescibacteria" in mag.lineage and mag.completeness > 90]
     return [*one_of_each_genus().values(), *halite_archaea(), *reduced]
+
+
+@cache
+def fold_of_each_order():
+    """To score a genome with a set that was built without its order."""
+    orders = sorted({genome.lineage[:4] for genome in training_genomes() if len(genome.lineage) > 3})
+    return {order: number % FOLDS for number, order in enumerate(orders)}
+
+
+def genomes_outside(fold):
+    return [genome for genome in training_genomes() if fold_of_each_order().get(genome.lineage[:4]) != fold]
 
 
 def build(genomes, folder):

@@ -40,6 +40,10 @@ def whole_genomes():
     ]
 
 
+def one_of_each_genus():
+    return {genome.lineage[5]: genome for genome in reversed(whole_genomes())}
+
+
 def published_mags():
     table = pl.read_csv(DATA / "mags" / "quality.tsv", separator="\t", quote_char=None)
     columns = "bin", "lineage", "sequences", "completeness", "contamination"

@@ -255,7 +255,7 @@
 
     <token name="@SUMMARY_HELP@"><![CDATA[
 *Report* is a PDF with a map of the contigs coloured by bin, GC content against depth, the depth of each bin in each
-sample, and what stayed unbinned. A good bin is one compact cloud. *Summary* has a row for each bin:
+sample, and what stayed unbinned. A good bin is one cloud of one colour. *Summary* has a row for each bin:
 
 ============================== ==========================================================================
 ``size`` ``contigs`` ``n50``   Its bases, its contigs, and their typical length
@@ -263,13 +263,17 @@ sample, and what stayed unbinned. A good bin is one compact cloud. *Summary* has
 ``mean_probability``           How sure the assignments of its contigs are, from 0 to 1
 ``completeness``               The share of the single-copy marker genes that it has; over 0.9 is good
 ``contamination``              Extra copies of those genes, as a share of the set; under 0.05 is good
+``grade``                      high: over 0.9 and under 0.05; medium: from 0.5 and under 0.1; else low
+``warnings``                   A mixture, a part of one genome with another bin, a eukaryote, or no depth
+``circular``                   Whether it is one circular contig, where the assembler's header tells
 ``lineage``                    The consensus of its contigs' lineages
 ``nearest_bin``                The bin most like it; a ``nearest_similarity`` near 1 points to close strains
 ``depth_SAMPLE``               Its mean depth in each sample
+``abundance_SAMPLE``           Its share of the sample's genomes
 ============================== ==========================================================================
 
 A cell is empty if its evidence was not given. The marker genes are those of bacteria and archaea, so they say nothing of
-plasmids, viruses and eukaryotes.
+plasmids, viruses and eukaryotes. Figures that you publish should come from CheckM2.
     ]]></token>
 
     <!-- Tests -->

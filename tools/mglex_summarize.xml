@@ -12,6 +12,7 @@
     #if $markers
         --markers '$markers'
     #end if
+    $no_markers
     @THREADS@
     --output result &&
 @NAME_COLUMNS@ result/summary.tsv
@@ -20,7 +21,8 @@
     <inputs>
         <expand macro="binning"/>
         <expand macro="evidence"/>
-        <expand macro="table" argument="--markers" optional="true" label="Marker genes" help="From MGLEX markers, for completeness and contamination."/>
+        <expand macro="table" argument="--markers" optional="true" label="Marker genes" help="From MGLEX markers. Without this table, the contigs are searched."/>
+        <param argument="--no-markers" type="boolean" truevalue="--no-markers" falsevalue="" label="Do not search for marker genes" help="Faster, but the bins get no grade."/>
     </inputs>
     <outputs>
         <expand macro="result_table" name="summary" title="summary"/>
@@ -37,6 +39,7 @@
                 <assert_contents>
                     <has_line_matching expression="bin\tsize\tcontigs\tn50\tgc\t.*\tdepth_sample3.*"/>
                     <has_line_matching expression="genome_[123]\t[23]\d{5}\t\d+\t\d+\t0\.[2-7].*" n="3"/>
+                    <has_line_matching expression="genome_[123]\t.*\thigh\t.*" n="3"/>
                 </assert_contents>
             </output>
             <expand macro="expect_report"/>

@@ -2,7 +2,8 @@
 
 import io
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 
@@ -21,10 +22,12 @@ from mglex_core.metagenome.evidence.composition import (
     join_compositions,
     kmer_names,
 )
+from mglex_core.metagenome.evidence.genome_axes import GenomeAxes
 from mglex_core.parallel import ordered_map, slices
 
 _REMEDY = "give a table made by `mglex composition`"
 _ROWS_IN_CACHE, _MOST_DIGITS = 256, 9
+AXES_FILE = Path(__file__).parents[1] / "evidence" / "genome_axes.tsv"
 
 
 def read_composition(path: StrPath, threads: int = 1) -> Composition:
@@ -144,3 +147,10 @@ def _format_counts(counts: Integers, text: Bytes, ends: Integers) -> None:
                 place -= 1
             text[place] = 48 + value
         ends[row] = end
+
+
+@cache
+def read_genome_axes() -> GenomeAxes:
+    """As `benchmarks/build_genome_axes.py` wrote them."""
+    table = np.loadtxt(AXES_FILE, skiprows=1).T
+    return GenomeAxes(table[2:], table[0], table[1])

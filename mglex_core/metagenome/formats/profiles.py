@@ -26,7 +26,8 @@ _REMEDY = "give protein profiles as text, as `hmmbuild` or `hmmconvert` writes t
 
 def read_default_profiles(folder: Path = DEFAULT_FOLDER) -> list[MarkerProfile]:
     with HMMFile(io.BytesIO(gzip.decompress((folder / PROFILES).read_bytes()))) as file:
-        return [MarkerProfile(_name(hmm), hmm, _cutoff(hmm)) for hmm in file]
+        hmms = list(file)
+    return [MarkerProfile(_name(hmm), hmm, _cutoff(hmm)) for hmm in hmms]
 
 
 def bacterial_emissions() -> list[Floats]:

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from mglex_core.arrays import Floats
 from mglex_core.errors import StrPath
 from mglex_core.io.tables import Table
+from mglex_core.metagenome.markers.quality import GRADES, grade_bins
 
-GRADES = "high", "medium", "low"
 _NAMES = "bin", "name", "binid", "genome"
 _COMPLETENESS = "completeness", "completeness_general", "completeness_specific"
 _REMEDY = "give the summary of `mglex bin`, or the quality report of CheckM2"
@@ -47,11 +45,3 @@ def read_grades(path: StrPath) -> GradedBins:
     contamination = rows.numbers([table.require("contamination", _REMEDY)], "contamination")[:, 0]
     whole = 1 if name == table.find("bin") and (completeness <= 1).all() else 100
     return GradedBins(names.to_list(), grade_bins(completeness / whole, contamination / whole), sizes)
-
-
-def grade_bins(completeness: Floats, contamination: Floats) -> list[str]:
-    high, medium = (
-        (completeness > 0.9) & (contamination < 0.05),
-        (completeness >= 0.5) & (contamination < 0.1),
-    )
-    return list(np.select([high, medium], GRADES[:2], GRADES[2]).tolist())

@@ -27,6 +27,17 @@ def write_summary_table(path: StrPath, summary: Summary, samples: Sequence[str])
     }
     if summary.depth is not None:
         columns |= {f"depth_{name}": depth for name, depth in zip(samples, summary.depth.T, strict=True)}
+    words = {True: "yes", False: "no", None: ""}
+    circular = None if summary.circular is None else [words[told] for told in summary.circular]
+    warnings = None if summary.warnings is None else ["; ".join(own) for own in summary.warnings]
+    columns |= {"grade": summary.grades, "warnings": warnings, "circular": circular}
+    if summary.abundance is not None:
+        shares = zip(samples, summary.abundance.T, strict=True)
+        columns |= {f"abundance_{name}": share for name, share in shares}
     empty = [None] * len(summary.names)
     cells = {name: empty if values is None else values for name, values in columns.items()}
-    write_table(path, pl.DataFrame(cells, nan_to_null=True), decimals=4)
+    # Four decimals would round the abundance of a rare genome to zero.
+    table = pl.DataFrame(cells, nan_to_null=True).with_columns(
+        pl.col(r"^abundance_.*$").round_sig_figs(4).cast(pl.String)
+    )
+    write_table(path, table, decimals=4)

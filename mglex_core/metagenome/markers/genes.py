@@ -97,7 +97,7 @@ def count_copies(markers: Markers, gene_groups: Integers, group_count: int) -> I
     return whole_copies(shares).reshape(group_count, markers.set_size)
 
 
-def whole_copies(shares: Floats) -> Integers:
+def whole_copies(shares: Floats | Integers) -> Integers:
     """Copies from summed `Markers.shares`: the pieces of a gene that is cut or frameshifted make one."""
     copies: Integers = np.maximum(np.ceil(shares - 0.5), shares > 1e-6).astype(np.int64)
     return copies

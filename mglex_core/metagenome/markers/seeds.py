@@ -141,7 +141,7 @@ def _extend_seeds(
             for ahead, seed in enumerate(seeds[number : number + _BLOCK]):
                 bucket = (seed & np.uint64(2**_KEY_BITS - 1)) >> np.uint64(_KEY_BITS - _BUCKET_BITS)
                 buckets[ahead, 0], buckets[ahead, 1] = offsets[bucket], offsets[bucket + np.uint64(1)]
-                buckets[ahead, 2] = entries[min(np.int64(offsets[bucket]), len(entries) - 1)]
+                buckets[ahead, 2] = entries[min(int(offsets[bucket]), len(entries) - 1)]  # fetches its line
         position = np.int64(seeds[number] >> np.uint64(32)) - _WORD + 1
         key = np.int64(seeds[number] & np.uint64(2**_KEY_BITS - 1))
         for entry in range(buckets[slot, 0], buckets[slot, 1]):

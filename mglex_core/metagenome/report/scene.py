@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.axes import Axes
 
-from mglex_core.arrays import Floats, Integers
+from mglex_core.arrays import Floats, Integers, rows_of_groups, weighted_median
+from mglex_core.metagenome.evidence.genome_axes import GenomeAxes, has_signatures
 from mglex_core.metagenome.evidence.joined import Evidence
-from mglex_core.metagenome.report.contig_map import ContigMap, make_map, map_features
+from mglex_core.metagenome.report.contig_map import depth_features, make_map
 from mglex_core.metagenome.report.summary import Placements, Summary
-from mglex_core.pages import FAINT, draw_dots
+from mglex_core.pages import BLUE, FAINT, GREEN, MUTED, draw_dots, shortened
 
-MAP_ASPECT = 1.15
+GRADE_COLORS = {"high": GREEN, "medium": BLUE, "low": MUTED}
 MOST_BINS_DRAWN, MOST_LABELS = 1_000, 120
-_CONTIGS_DRAWN, _CONTIGS_OF_A_BIN = 12_000, 30
+_CONTIGS_DRAWN, _CONTIGS_OF_A_BIN = 6_000, 12
+_DISC_BASES = (100_000, 300_000, 1_000_000)  # from these lengths, a contig is drawn ever larger
 _PALETTE = [
     "#2a6fb0", "#e68a1e", "#2a9d6f", "#c9403a", "#8a5cc2", "#18a9c4", "#d65fa8", "#8f9a1c",
     "#8c5a3c", "#27408b", "#e3b800", "#0f6b5c", "#f2785c", "#7aa7e8", "#9c1f5f", "#6cc24a",
@@ -27,7 +29,8 @@ class Scene:
     placements: Placements
     summary: Summary
     drawn: Integers  # a sample of the contigs
-    map: ContigMap | None  # of that sample
+    map: Floats | None  # the places of that sample
+    centres: Floats  # where the map has the middle of each bin, or NaN
     shades: Integers  # the place of each bin's colour in the palette
     labels: list[str]  # a few characters for each bin
     labels_are_ranks: bool
@@ -39,14 +42,20 @@ class Scene:
         """Dots for the sample in the colours of its bins: larger for long contigs, grey for unbinned ones."""
         shades = np.append(self.shades, -1)[self.placements.bins[self.drawn]]
         lengths = self.placements.weights[self.drawn]
-        is_long = lengths > 2 * np.median(lengths)
-        diameter = np.clip(190 / np.sqrt(len(lengths)), 1.2, 5)
-        for shade in np.unique(shades):
-            for long, scale in ((False, 1), (True, 1.6)):
-                chosen = (shades == shade) & (is_long == long) & np.isfinite(x + y)
-                if chosen.any():
-                    color = FAINT if shade < 0 else _PALETTE[shade]
-                    draw_dots(axes, x[chosen], y[chosen], color, diameter * scale, alpha=0.8)
+        small = np.clip(170 / np.sqrt(len(lengths)), 1.2, 5)
+        diameters = small * np.array([1, 1.5, 2.2, 3.4, 5.5])
+        sizes = np.digitize(lengths, (min(2 * float(np.median(lengths)) + 1, _DISC_BASES[0]), *_DISC_BASES))
+        known = np.isfinite(x + y)
+        for size in np.unique(sizes)[::-1]:  # the large ones would hide the small
+            for shade in np.unique(shades[(sizes == size) & known]):
+                chosen = (shades == shade) & (sizes == size) & known
+                color = FAINT if shade < 0 else _PALETTE[shade]
+                draw_dots(axes, x[chosen], y[chosen], color, diameters[size], alpha=0.8)
+
+    def full_label(self, row: int, width: int) -> str:
+        """The bin's name, after its label if the name does not hold that."""
+        number = f"{self.labels[row]}  " if self.labels_are_ranks else ""
+        return number + shortened(self.summary.names[row], width - len(number))
 
     def describe_dots(self) -> str:
         shown, total = len(self.drawn), len(self.evidence.names)
@@ -54,27 +63,30 @@ class Scene:
         return f"A dot is a contig{sample}, in the colour of its bin or grey if it has none."
 
 
-def make_scene(evidence: Evidence, placements: Placements, summary: Summary) -> Scene:
+def make_scene(evidence: Evidence, placements: Placements, summary: Summary, axes: GenomeAxes) -> Scene:
     count = min(len(summary.names), MOST_BINS_DRAWN)
     drawable = np.flatnonzero(evidence.is_counted)
     drawn = drawable[_sample_contigs(placements.bins[drawable], count)]
-    contig_map = None
-    if len(drawn) > 1:
-        counts = evidence.take(drawn).counts
-        depth = None if evidence.depth is None else evidence.depth[drawn]
-        features = map_features(counts, depth, placements.weights[drawn])
-        if features.shape[1] > 1:
-            sizes = np.bincount(placements.bins + 1, placements.weights)[1 : count + 1]
-            weights = np.maximum(placements.weights[drawn], 1)
-            contig_map = make_map(features, placements.bins[drawn], weights, sizes + 1.0, MAP_ASPECT)
+    sample, lengths = evidence.take(drawn), placements.weights[drawn]
+    features = [np.zeros((len(drawn), 0), np.float32)]
+    if sample.counts is not None and has_signatures(sample.counts):
+        features.append(axes.signatures(sample.counts))
+    if sample.depth is not None and len(drawn):
+        features.append(depth_features(sample.depth))
+    places, centres = None, np.full((count, 2), np.nan)
+    if len(drawn) > 1 and sum(part.shape[1] for part in features) > 1:
+        places = make_map(np.hstack(features), lengths)
+        for row, own in enumerate(rows_of_groups(placements.bins[drawn], count)):
+            if len(own):  # at a contig, since the middle of two clouds is empty
+                offsets = places[own] - weighted_median(places[own], lengths[own])
+                centres[row] = places[own[(offsets**2).sum(axis=1).argmin()]]
     shades = np.arange(len(summary.names)) % len(_PALETTE)
-    if contig_map is not None:
-        shades[:count] = _shades_unlike_neighbours(contig_map, count)
+    shades[:count] = _shades_unlike_neighbours(centres)
 
     numbers = [match[1] for name in summary.names if (match := re.search(r"(?<!\d)0*(\d{1,5})$", name))]
     use_ranks = len(set(numbers)) < len(summary.names)
     labels = [str(row + 1) for row in range(len(summary.names))] if use_ranks else numbers
-    return Scene(evidence, placements, summary, drawn, contig_map, shades, labels, use_ranks)
+    return Scene(evidence, placements, summary, drawn, places, centres, shades, labels, use_ranks)
 
 
 def with_room_for_a_label(axes: Axes, x: Floats, y: Floats) -> list[int]:
@@ -109,12 +121,13 @@ def _sample_contigs(bins: Integers, bin_count: int) -> Integers:
     return np.sort(ordered[ranks < np.repeat(quotas, counts)])
 
 
-def _shades_unlike_neighbours(contig_map: ContigMap, count: int) -> Integers:
+def _shades_unlike_neighbours(centres: Floats) -> Integers:
     """Each bin in turn takes the colour whose nearest use is farthest away."""
-    islands = contig_map.islands[:count]
-    nearest_use = np.full((len(_PALETTE), count), np.inf)
-    shades = np.empty(count, np.int64)
-    for row in range(count):
-        shade = shades[row] = nearest_use[:, row].argmax()
-        nearest_use[shade] = np.minimum(nearest_use[shade], np.abs(islands - islands[row]))
+    places = np.nan_to_num(centres) @ [1, 1j]
+    nearest_use = np.full((len(_PALETTE), len(places)), np.inf)
+    shades = np.empty(len(places), np.int64)
+    for row in range(len(places)):
+        uses = np.roll(nearest_use[:, row], -row)  # among equals, the colours take turns
+        shade = shades[row] = (uses.argmax() + row) % len(_PALETTE)
+        nearest_use[shade] = np.minimum(nearest_use[shade], np.abs(places - places[row]))
     return shades

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mglex_core.arrays import Floats, Integers, positions
+from mglex_core.arrays import Floats, Integers, positions, rows_of_groups
 from mglex_core.metagenome.bins import UNBINNED, Bins
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.evidence.taxonomy import Lineage, Taxonomy
 
 _LEAST_SHARE_OF_LINEAGE = 0.2
+_TRIMMED = 0.2  # of a bin's bases at each end of its depths: repeats, plasmids and what a strain lacks
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,14 @@ class Summary:
     n50: Integers | None
     gc: Floats | None
     depth: Floats | None  # (bins, samples)
+    abundance: Floats | None  # (bins, samples)
     probability: Floats | None
     lineages: list[Lineage] | None
     completeness: Floats | None = None
     contamination: Floats | None = None
+    grades: list[str] | None = None
+    warnings: list[list[str]] | None = None
+    circular: list[bool | None] | None = None
     nearest: list[str] | None = None  # the most similar other bin; empty text if there is none
     similarity: Floats | None = None  # to that bin
 
@@ -62,6 +67,7 @@ def summarize_bins(evidence: Evidence, bins: Bins) -> tuple[Summary, Placements]
         n50=_n50(evidence.lengths, labels, sizes) if has_lengths else None,
         gc=None if placements.gc is None else mean(placements.gc),
         depth=None if evidence.depth is None else np.stack([mean(depth) for depth in evidence.depth.T], 1),
+        abundance=None if evidence.depth is None else _abundances(evidence.depth, placements, count),
         probability=None if placements.probabilities is None else mean(placements.probabilities),
         lineages=None if taxonomy is None else _lineages(taxonomy, evidence.names, placements, count),
     )
@@ -87,6 +93,24 @@ def _place(evidence: Evidence, bins: Bins) -> tuple[list[str], Placements]:
     return [names[row] for row in order], Placements(
         labels, weights, evidence.gc, probabilities, reasons.tolist()
     )
+
+
+def _abundances(depth: Floats, placements: Placements, count: int) -> Floats:
+    """As CoverM's relative abundance: the bins divide the binned share of a sample by their depths."""
+    labels = np.where(np.isnan(depth[:, 0]), -1, placements.bins)
+    trimmed = np.full((count, depth.shape[1]), np.nan)
+    for row, contigs in enumerate(rows_of_groups(labels, count)):
+        if placements.weights[contigs].any():
+            order = np.argsort(own := depth[contigs], axis=0)
+            ends = np.cumsum(placements.weights[contigs][order], axis=0) / placements.weights[contigs].sum()
+            kept = np.diff(np.clip(ends, _TRIMMED, 1 - _TRIMMED), axis=0, prepend=_TRIMMED)
+            trimmed[row] = (kept * np.take_along_axis(own, order, axis=0)).sum(axis=0)
+    bases = np.array(
+        [np.bincount(labels >= 0, np.nan_to_num(sample) * placements.weights, 2) for sample in depth.T]
+    )
+    totals = np.nansum(trimmed, axis=0) * bases.sum(axis=1)
+    shares: Floats = trimmed * bases[:, 1] / np.where(totals > 0, totals, np.inf)
+    return shares
 
 
 def _n50(lengths: Integers, labels: Integers, sizes: Integers) -> Integers:

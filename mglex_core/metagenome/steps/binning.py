@@ -124,7 +124,15 @@ def write_binning(folder: Path, tool: str, options: BinOptions, inputs: Inputs) 
     write_contigs(folder / "contigs.tsv", evidence, bins, assembly.markers)
     _write_evidence(folder, options, inputs)
     write_bins(folder, options.contigs, bins, options.sample_id, with_unbinned=True)
-    write_summary(folder, evidence, bins, assembly.markers, model, with_report=not options.no_report)
+    write_summary(
+        folder,
+        evidence,
+        bins,
+        assembly.markers,
+        model,
+        contigs=options.contigs,
+        with_report=not options.no_report,
+    )
     # Neither changes a result, and the record must be the same bytes whatever they are.
     recorded = {name: value for name, value in vars(options).items() if name not in ("output", "threads")}
     sections = {"options": recorded, "samples": model.samples}

@@ -9,6 +9,7 @@ from mglex_core.limits import MAX_CONTIG_LENGTH
 from mglex_core.metagenome.binning.recovery import Settings
 from mglex_core.metagenome.formats.bins import BinSource, bin_paths
 from mglex_core.metagenome.steps.extraction import DEFAULT_SAMPLE_ID, check_sample_id
+from mglex_core.metagenome.steps.markers import check_marker_options
 from mglex_core.metagenome.steps.reads import MIN_PLACED, ReadFiles
 from mglex_core.metagenome.steps.samples import Splitting
 from mglex_core.parallel import DEFAULT_THREADS
@@ -54,8 +55,7 @@ class BinOptions:
         check_range("--min-identity", self.min_identity or 0, 0, 1)
         if self.min_identity is not None and not measured:
             raise UsageError("--min-identity needs --alignments or --reads")
-        if self.markers is not None and self.no_markers:
-            raise UsageError("give --markers or --no-markers, not both")
+        check_marker_options(self.markers, self.no_markers)
         if self.prefix is not None and not re.fullmatch(r"\w[\w.-]{0,39}", self.prefix, re.ASCII):
             allowed = "up to 40 letters, digits and the marks _.-, with no . or - first"
             raise UsageError(f"--prefix must be {allowed}, not {self.prefix!r}")

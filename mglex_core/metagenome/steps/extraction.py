@@ -12,7 +12,8 @@ from mglex_core.io.fasta import Sequences, read_fasta
 from mglex_core.limits import MAX_BINS, check_limit
 from mglex_core.metagenome.bins import UNBINNED, Bins
 from mglex_core.metagenome.formats.bin_folder import file_names, write_bin_folder
-from mglex_core.metagenome.formats.quality import GRADES, read_grades
+from mglex_core.metagenome.formats.quality import read_grades
+from mglex_core.metagenome.markers.quality import GRADES
 from mglex_core.progress import log, report_progress
 
 DEFAULT_SAMPLE_ID = "assembly"

@@ -2,12 +2,17 @@
 
 import numpy as np
 
-from mglex_core.errors import StrPath
+from mglex_core.errors import StrPath, UsageError
 from mglex_core.io.fasta import read_fasta
 from mglex_core.metagenome.formats.marker_set import read_marker_set
 from mglex_core.metagenome.markers.genes import Markers, custom_set
 from mglex_core.parallel import ordered_map
 from mglex_core.progress import log, report_progress
+
+
+def check_marker_options(markers: StrPath | None, no_markers: bool) -> None:
+    if markers is not None and no_markers:
+        raise UsageError("give --markers or --no-markers, not both")
 
 
 def find_markers(contigs: StrPath, hmm: StrPath | None, threads: int) -> Markers:

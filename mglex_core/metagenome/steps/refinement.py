@@ -23,9 +23,8 @@ from mglex_core.metagenome.formats.bins import (
     read_bins,
     separate_binnings,
 )
-from mglex_core.metagenome.formats.quality import grade_bins
 from mglex_core.metagenome.markers.genes import count_copies
-from mglex_core.metagenome.markers.quality import bin_quality
+from mglex_core.metagenome.markers.quality import bin_quality, grade_bins
 from mglex_core.metagenome.steps.binning_options import RefineOptions
 from mglex_core.progress import log
 

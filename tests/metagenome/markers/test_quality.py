@@ -45,6 +45,12 @@ def test_each_lineage_is_judged_by_its_own_families():
     assert (quality.completeness > 0.97).all() and not quality.contamination.any()
 
 
+def test_an_archaeon_contaminates_a_bacterium():
+    archaeon = DEFAULT.archaeal & (np.arange(len(DEFAULT.families)) % 3 == 0)
+    quality = bin_quality((DEFAULT.bacterial | archaeon).astype(np.int64)[None], DEFAULT)
+    assert 0.15 < quality.contamination[0] < 0.4
+
+
 def test_a_partial_bacterium_is_not_taken_for_a_reduced_one():
     kept = np.random.default_rng(0).random((100, len(DEFAULT.families))) < 0.7
     quality = bin_quality((kept & DEFAULT.bacterial).astype(np.int64), DEFAULT)

@@ -41,8 +41,10 @@ def test_the_example_against_plain_arithmetic(mglex, example, rows, tmp_path):
         assert float(row["gc"]) == pytest.approx((text.count(b"G") + text.count(b"C")) / len(text), abs=1e-3)
         mean = sum(depth[name] * len(bases[name]) for name in members) / len(text)
         assert float(row["depth_sample2"]) == pytest.approx(mean, abs=1e-4)
-        assert row["completeness"] == row["lineage"] == row["mean_probability"] == ""
-    assert pages(tmp_path) == 4
+        assert row["lineage"] == row["mean_probability"] == ""
+    assert [row["grade"] for row in summary] == ["high"] * 3 + ["low"] * 2
+    assert not any(row["warnings"] for row in summary[:3])
+    assert pages(tmp_path) == 5
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.sampled_from(["a", "b", "c", "unbinned"]))))
@@ -55,6 +57,47 @@ def test_n50_against_a_loop(contigs):
     for name, n50 in zip(summary.names, summary.n50, strict=True):
         own = [length for length, other in contigs if other == name]
         assert n50 == max(x for x in own if 2 * sum(y for y in own if y >= x) >= sum(own))
+
+
+def test_a_bin_alone_has_the_figures_that_it_has_among_others(mglex, example, write, rows, tmp_path):
+    truth = rows(example / "truth.tsv")
+    own = write("own", "".join(f"{row['contig']}\tgenome_1\n" for row in truth if row["bin"] == "genome_1"))
+    found = []
+    for bins in (example / "truth.tsv", own):
+        mglex("summarize", "--contigs", example / "contigs.fasta", "--bins", bins, "--output", tmp_path / "o")
+        (row,) = (row for row in rows(tmp_path / "o" / "summary.tsv") if row["bin"] == "genome_1")
+        found.append([row[name] for name in ("completeness", "contamination", "grade", "warnings")])
+    assert found[0] == found[1] and found[0][2] == "high"
+
+
+def test_abundance_is_not_swayed_by_a_repeat_and_leaves_room_for_the_unbinned():
+    depth = np.array([[10, 0]] * 9 + [[110, 0], [30, 0], [50, 0]], np.float32)
+    evidence = Evidence(names(12), np.array([100] * 10 + [500, 700]), depth=depth, samples=["s", "empty"])
+    summary, _ = summarize_bins(evidence, Bins(names(11), ["a"] * 10 + ["b"]))
+    assert summary.abundance == pytest.approx(np.array([[0.125, 0], [0.375, 0]]))
+
+
+@pytest.mark.parametrize(
+    ("header", "circular"),
+    [
+        ("ctg7 length=12 coverage=3 circular=yes", "yes"),
+        ("ctg7 length=12 coverage=3 circular=no", "no"),
+        ("tig01 len=12 suggestCircular=yes", "yes"),
+        ("u7ctg_len-12_circular-yes_depth-3", "yes"),
+        ("u7ctg_len-12_circular-possibly_depth-3", ""),
+        ("s0.ctg000007c", "yes"),
+        ("ptg000007l", "no"),
+        ("Utg7 LN:i:12 RC:i:4 XO:i:1", "yes"),
+        ("k141_7 flag=3 multi=9.0 len=12", "yes"),
+        ("k141_7 flag=1 multi=9.0 len=12", "no"),
+        ("contig_7", ""),
+    ],
+)
+def test_circular(write, rows, tmp_path, header, circular):
+    contigs = write("c.fa", "".join(f">{text}\nACGT\n" for text in (header, "a circular=yes", "b")))
+    evidence = Evidence([header.split()[0], "a", "b"], np.array([9, 4, 4]))
+    write_summary(tmp_path, evidence, Bins(evidence.names, list("xyy")), contigs=contigs, with_report=False)
+    assert [row["circular"] for row in rows(tmp_path / "summary.tsv")] == [circular, "no"]
 
 
 def test_means_are_by_length_and_skip_what_is_unknown():
@@ -96,7 +139,9 @@ def test_any_evidence(mglex, example, write, rows, tmp_path, kinds):
     }
     bins = write("bins", "contig_1\t$\\frac$ 箱\ncontig_2\t$\\frac$ 箱\n")
     options = [part for kind in kinds for part in (f"--{kind}", files[kind])]
-    assert not mglex("summarize", *options, "--bins", bins, "--output", tmp_path / "out", "--quiet")
+    assert not mglex(
+        "summarize", *options, "--no-markers", "--bins", bins, "--output", tmp_path / "out", "--quiet"
+    )
     (row,) = rows(tmp_path / "out" / "summary.tsv")
     assert (row["bin"], row["contigs"]) == ("$\\frac$ 箱", "2")
     assert bool(row["size"]) == bool(row["gc"]) == ("contigs" in kinds)
@@ -169,18 +214,14 @@ def test_extremes(rows, tmp_path, contigs, bins, samples, blank):
     assert (tmp_path / "report.pdf").stat().st_size < 1_500_000
 
 
-def test_the_map_parts_100_bins_and_shows_a_misplaced_contig():
+def test_the_map_parts_100_genomes_and_keeps_a_closed_one_apart():
     random = np.random.default_rng(0)
-    sources = np.repeat(np.arange(100), 30)
-    features = (random.normal(0, 3, (100, 12))[sources] + random.normal(size=(3_000, 12))).astype(np.float32)
-    bins = sources.copy()
-    bins[0], bins[sources == 99] = 50, -1
-    found = make_map(features, bins, np.ones(3_000), np.full(99, 30.0), 1.2)
-    nearest = np.abs(found.contigs[:, None] - found.islands).argmin(axis=1)
-    assert nearest[0] == 0
-    assert (nearest == sources).mean() > 0.99
-    gaps = np.abs(found.islands[:, None] - found.islands) - found.radii[:, None] - found.radii
-    assert gaps[np.triu_indices(100, 1)].min() > 0
+    sources = np.append(np.repeat(np.arange(100), 30), 100)
+    features = random.normal(0, 3, (101, 32))[sources] + random.normal(size=(3_001, 32))
+    places = make_map(features, np.append(np.full(3_000, 5e3), 3e6))
+    distances = np.linalg.norm(places[:, None] - places, axis=2) + np.diag([np.inf] * 3_001)
+    assert (sources[distances.argmin(axis=1)] == sources).mean() > 0.95
+    assert distances[-1].min() > 3 * np.median(distances.min(axis=1))
 
 
 def test_same_bytes_with_other_threads_and_a_strange_home(mglex, example, write, tmp_path):
