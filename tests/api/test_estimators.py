@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.model_selection import cross_val_score
 
 from mglex_core import api
 
@@ -56,6 +57,7 @@ def test_rows_follow_the_frame(evidence, example):
     labels = depths["contig"].map(pd.read_table(example / "truth.tsv", index_col=0)["bin"])
     fitted = api.Model(method="paper").fit(depths[:90], labels[:90])
     assert fitted.score(depths[90:], labels[90:]) > 0.9
+    assert cross_val_score(api.Model(), depths, labels, cv=2).min() > 0.7
     assert fitted.score(depths[90:], labels[90:].tolist()[::-1]) < 0.6
 
 

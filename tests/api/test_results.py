@@ -157,6 +157,7 @@ TWO = {"contig": ["a", "b"], "length": [2000, 3000]}
         ("composition", {"contigs": "a", "output": pl.DataFrame()}, "`output` is an output"),
         ("bin", {"contigs": "a", "min_length": np.int64(0)}, "^`min_length` must be from"),
         ("dpm", {"matrix": np.array([[0, 1], [1, 2]])}, r"^matrix, row 1: the call"),
+        ("dpm", {"matrix": pl.DataFrame({"a": [0, 2, 1], "b": [1, 0, 1]})}, r"^matrix, row 1: the call"),
         ("dpm", {"matrix": [0, 1]}, "`matrix` must have a row"),
     ],
 )

@@ -24,37 +24,14 @@ def as_argument(keyword: str, value: Any, annotation: Any, space: Workspace) -> 
     if value is None and (NoneType in kinds or Sequence in kinds):
         return None if NoneType in kinds else ()
     if keyword == "matrix" and not isinstance(value, str | os.PathLike):
-        value = read_matrix_frame(value)
+        from mglex_core.api._notebook.clusters import matrix_frame
+
+        value = matrix_frame(value)
     if Sequence not in kinds:
         return _item(keyword, value, kinds, space)
     if _is_one_item(keyword, value):
         return [_item(keyword, value, kinds, space)]
     return [_item(keyword, item, kinds, space, place) for place, item in enumerate(value)]
-
-
-def read_matrix_frame(matrix: Any) -> pl.DataFrame:
-    """The column `read`, then the sites. Reads that have no names are numbered from 0."""
-    if frames.is_frame(matrix):
-        frame = frames.as_polars(matrix, "read")
-    else:
-        cells: Any = np.ma.asarray(matrix, object if isinstance(matrix, list | tuple) else None)
-        if cells.ndim != 2:
-            raise UsageError("`matrix` must have a row for each read and a column for each site")
-        columns = cells.T.tolist()  # a masked cell becomes None
-        frame = pl.DataFrame([frames.text_column(str(site), column) for site, column in enumerate(columns)])
-        return frame.with_row_index("read")
-    if named := [name for name in frame.columns if name.casefold() == "read"]:
-        return frame.select(pl.col(named[0]).alias("read"), pl.exclude(named[0]))
-    if frame.width and _holds_names(frame.to_series()):
-        return frame.rename({frame.columns[0]: "read"})
-    return frame.with_row_index("read")
-
-
-def _holds_names(column: pl.Series) -> bool:
-    """Names all differ, and some are no call."""
-    texts = column.cast(pl.String).str.to_lowercase()
-    is_call = texts.is_in(["0", "1", "0.0", "1.0", "nan", "true", "false", ""]).fill_null(True)
-    return not is_call.all() and texts.is_unique().all()
 
 
 def _kinds_in(annotation: Any) -> set[Any]:

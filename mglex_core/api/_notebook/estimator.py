@@ -1,6 +1,7 @@
-"""What scikit-learn's `clone` asks of an estimator."""
+"""What scikit-learn's `clone` and cross-validation ask of an estimator."""
 
 from dataclasses import dataclass, fields
+from importlib import import_module
 from typing import Any, Self
 
 from mglex_core.errors import UsageError
@@ -16,3 +17,8 @@ class Estimator:
             raise UsageError(f"{type(self).__name__} has no parameter `{name}`")
         vars(self).update(parameters)
         return self
+
+    def __sklearn_tags__(self) -> Any:
+        """Only scikit-learn calls this, so it need not be installed."""
+        utils = import_module("sklearn.utils")
+        return utils.Tags(estimator_type=None, target_tags=utils.TargetTags(required=False))

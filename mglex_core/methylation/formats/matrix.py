@@ -26,7 +26,7 @@ def read_matrix(path: StrPath) -> list[RegionReads]:
     sites = [table.first_row[column] for column in columns]
     if not sites:
         raise table.error("there is only one column", "give a column of read names, then one for each site")
-    if table.labels[read] not in ("read", "") and all(_state(site) != _INVALID for site in sites):
+    if table.labels[read] not in ("read", "") and all(map(is_call, sites)):
         raise table.error("the table has no header", "add a first row with `read` and a name for each site")
     check_limit(len(sites), MAX_SITES_PER_REGION, "sites", path, table.first_line)
     site, uses = Counter(sites).most_common(1)[0]
@@ -44,6 +44,11 @@ def read_matrix(path: StrPath) -> list[RegionReads]:
         calls += int((states[-1] != _MISSING).sum())
         check_limit(calls, MAX_CALLS_PER_REGION, "calls", path)
     return [RegionReads.of_matrix(np.concatenate(states), sites, list(reads))] if reads else []
+
+
+def is_call(text: str) -> bool:
+    """Or the lack of one."""
+    return _state(text) != _INVALID
 
 
 def _state(text: str) -> int:
