@@ -19,7 +19,7 @@ def by_numbers(file: Path) -> list[str | int]:
 def graded(summary: str, grades: str) -> set[str]:
     with Path(summary).open(newline="", encoding="utf-8") as lines:
         rows = csv.DictReader(lines, delimiter="\t")
-        return {row["bin"] for row in rows if row.get("grade") in grades.split(",")}
+        return {row["bin"] for row in rows if row["grade"] in grades.split(",")}
 
 
 folder, ending, *choice = sys.argv[1:]

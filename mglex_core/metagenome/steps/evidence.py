@@ -155,8 +155,8 @@ def load_for_model(
             remedy = f"give {option}, or turn off --require-evidence"
             raise InputError(f"the model holds {source}, which is not given", remedy, path)
         log.warning(f"{source} is not given, so the model does without; give {option} for surer results")
-    for source in sorted(set(evidence.sources) - set(trained)) if trained else []:
-        log.warning(f"{source} is not in the model, so it is not used")
+    for extra in sorted(set(evidence.sources) - set(trained)) if trained else []:
+        log.warning(f"{extra} is not in the model, so it is not used")
     return evidence.with_samples(model.samples)
 
 
