@@ -99,6 +99,24 @@ def write_evidence():
     api.coverage(alignments=[FOLDER / "sample1.bam"], links=FOLDER / "links.tsv")
 
 
+def write_rare_inputs():
+    """A few lines of each kind of input that the two examples lack."""
+    calls = pl.read_csv(FOLDER / "methylation-calls.tsv", separator="\t", infer_schema=False).head(40)
+    extractor = [
+        f"{row['read']}\t{'-+'[int(call)]}\t{row['chrom']}\t{int(site) + 1}\t{'zZ'[int(call)]}"
+        for row in calls.iter_rows(named=True)
+        for site, call in zip(row["sites"].split(","), row["calls"], strict=True)
+    ]
+    texts = {
+        "methylation-extractor.tsv": extractor,
+        "methylation-matrix.tsv": ["read\ta\tb\tc\td", *(f"r{n}" + f"\t{n % 2}" * 4 for n in range(20))],
+        "methylation-segments.tsv": ["segment\tpatterns", "two\t0000:15;1111:15;", "one\t0000:29;0100:1;"],
+        "spades.fasta": [">NODE_1_length_8_cov_12.5", "ACGTACGT"],
+    }
+    for name, lines in texts.items():
+        (FOLDER / name).write_text("\n".join(lines) + "\n")
+
+
 if __name__ == "__main__":
     truth = pl.read_csv(FOLDER / "truth.tsv", separator="\t").filter(pl.col("bin").str.starts_with("genome"))
     for alignments in FOLDER.glob("sample?.bam"):
@@ -107,6 +125,7 @@ if __name__ == "__main__":
     write_taxonomy(truth)
     write_fasta_bins()
     write_evidence()
+    write_rare_inputs()
     evidence = {"contigs": FOLDER / "contigs.fasta", "coverage": FOLDER / "coverage.tsv"}
     api.train(**evidence, bins=FOLDER / "seeds.tsv", output=FOLDER / "model.json")
     api.classify(**evidence, model=FOLDER / "model.json", output=FOLDER / "likelihood.tsv")

@@ -112,6 +112,18 @@
             </output>
             <expand macro="expect_report"/>
         </test>
+        <test expect_num_outputs="4">
+            <conditional name="reads">
+                <param name="source" value="segments"/>
+                <param name="segments" value="methylation-segments.tsv" ftype="tabular"/>
+            </conditional>
+            <output name="segments" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="two\t(\S+\t){5}1\t.*"/>
+                    <has_line_matching expression="one\t(\S*\t){5}0\t.*"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**

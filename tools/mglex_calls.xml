@@ -82,6 +82,21 @@
                 </assert_contents>
             </output>
         </test>
+        <test expect_num_outputs="1">
+            <conditional name="reads">
+                <param name="source" value="extractor"/>
+                <param name="alignments" value="methylation-extractor.tsv" ftype="tabular"/>
+                <conditional name="genome">
+                    <param name="source" value="history"/>
+                    <param name="reference" value="methylation-reference.fasta"/>
+                </conditional>
+            </conditional>
+            <output name="calls" ftype="tabular">
+                <assert_contents>
+                    <has_n_lines n="41"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**

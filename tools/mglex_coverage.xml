@@ -183,6 +183,17 @@
                 </assert_contents>
             </output>
         </test>
+        <test expect_num_outputs="1">
+            <conditional name="depth">
+                <param name="source" value="headers"/>
+                <param name="contigs" value="spades.fasta"/>
+            </conditional>
+            <output name="coverage" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="NODE_1_length_8_cov_12.5\t8\t12.5"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**

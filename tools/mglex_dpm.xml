@@ -42,7 +42,7 @@ mv result/regions.tsv result/summary.tsv &&
                 <expand macro="regions" help="Each is clustered on its own; for example the loci of MGLEX bipolar. Without them, each stretch of overlapping reads is a region."/>
             </when>
             <when value="matrix">
-                <expand macro="table" argument="--matrix" label="Matrix" help="A column of read names, then a column of 0, 1 or empty cells for each site."/>
+                <expand macro="table" argument="--matrix" format="@ANY_TABLE@" label="Matrix" help="A column of read names, then a column of 0, 1 or empty cells for each site."/>
             </when>
         </conditional>
         <param argument="--pictures" type="integer" value="20" min="0" max="1000" label="Regions to draw" help="Those where samples differ come first, then those with the most calls."/>
@@ -89,6 +89,18 @@ mv result/regions.tsv result/summary.tsv &&
                 </assert_contents>
             </output>
             <expand macro="expect_report"/>
+        </test>
+        <test expect_num_outputs="5">
+            <conditional name="reads">
+                <param name="source" value="matrix"/>
+                <param name="matrix" value="methylation-matrix.tsv" ftype="tabular"/>
+            </conditional>
+            <param name="pictures" value="0"/>
+            <output name="clusters" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="[^\t]+\t[12]\t10\t.*" n="2"/>
+                </assert_contents>
+            </output>
         </test>
     </tests>
     <help><![CDATA[

@@ -4,7 +4,7 @@ doc: >-
   From a collection of aligned reads, one element a sample, to the loci whose reads form a methylated and an
   unmethylated cluster, with a test of whether the samples have different shares of them.
 license: MIT
-release: 0.1.0
+release: 0.2.0
 creator:
   - class: Organization
     name: The MGLEX for Galaxy contributors
@@ -60,7 +60,7 @@ steps:
   calls:
     doc: Lists the methylation of each fragment.
     tool_id: mglex_calls
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       reads:
         source: samples
@@ -78,7 +78,7 @@ steps:
   bipolar:
     doc: Finds the bipolar loci of all samples together.
     tool_id: mglex_bipolar
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       reads:
         source: calls
@@ -94,7 +94,7 @@ steps:
   dpm:
     doc: Clusters the reads of each locus, and compares the samples.
     tool_id: mglex_dpm
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       reads: {source: calls, typed: null}
       pictures: 20
@@ -105,7 +105,7 @@ steps:
   tag:
     doc: Marks each read with its cluster, for IGV.
     tool_id: mglex_tag
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     state:
       region: null
     in:
