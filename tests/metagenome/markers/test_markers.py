@@ -157,7 +157,7 @@ def test_fused_genes_are_both_found(search, protein, random):
 
 def test_a_gene_goes_to_the_best_of_related_profiles(profiles, protein, random):
     sequence = protein(FIRST)
-    own = TextSequence(name="own", sequence=sequence).digitize(profiles[FIRST].hmm.alphabet)
+    own = TextSequence(name=b"own", sequence=sequence).digitize(profiles[FIRST].hmm.alphabet)
     closer = Builder(own.alphabet).build(own, Background(own.alphabet))[0]
     related = [profiles[FIRST], MarkerProfile("closer", closer, 60)]
     gene = gene_of(sequence, random)
