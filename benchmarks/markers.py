@@ -1,32 +1,21 @@
-"""`mglex markers` against gene calling with a full search, and the completeness of bins against the truth."""
+"""`mglex markers` against gene calling with a full search."""
 
 import gzip
 import sys
 import zlib
 from argparse import ArgumentParser
 
-import numpy as np
 import polars as pl
 import pyhmmer
 import pyrodigal
 from measure import DATA, MGLEX, SCRATCH, community, measure, print_table
 
-from mglex_core.arrays import positions
 from mglex_core.io.fasta import read_fasta
-from mglex_core.metagenome.bins import UNBINNED
-from mglex_core.metagenome.formats.bins import read_bins
-from mglex_core.metagenome.formats.markers import read_markers
 from mglex_core.metagenome.formats.profiles import read_default_profiles
-from mglex_core.metagenome.markers.genes import count_copies
-from mglex_core.metagenome.markers.quality import bin_quality
 
 FOLDER = SCRATCH / "markers"
-PARTS = ["tuning", "held-out"]  # each a fourteenth of `1-sample`; the search's settings never saw the second
-GENOMES = {  # archaea are the furthest from the profiles
-    "archaea-tuning": ["Methanococcus", "Methanothermobacter", "Saccharolobus"],
-    "archaea-held-out": ["Methanobacterium", "Methanoperedens", "Methanosarcina_mazei"],
-}
-SMALLEST_BIN = 200_000
+PART = "1-sample-part"  # a fourteenth of that community
+GENOMES = {"archaea": ["Methanobacterium", "Methanoperedens", "Methanosarcina_mazei"]}
 
 
 def records(path):
@@ -60,7 +49,7 @@ def full_search(contigs, output):
 
 
 def contigs_of(name):
-    if name not in PARTS and name not in GENOMES:
+    if name != PART and name not in GENOMES:
         return community(name)[0]
     path = FOLDER / f"{name}.fna"
     if name in GENOMES and not path.exists():
@@ -71,7 +60,7 @@ def contigs_of(name):
             b"".join(
                 b">%s\n%s\n" % (contig.encode(), bases)
                 for contig, bases in records(community("1-sample")[0])
-                if zlib.crc32(contig.encode()) % 14 == PARTS.index(name)
+                if zlib.crc32(contig.encode()) % 14 == 1
             )
         )
     return path
@@ -106,62 +95,23 @@ def recall(name):
 
 def speed():
     full = measure(sys.executable, __file__, "full-search")
-    run_markers("held-out")  # fills the cache of compiled code
-    ours = run_markers("held-out")
+    run_markers(PART)  # fills the cache of compiled code
+    ours = run_markers(PART)
     print_table([{"full search, CPU s": full.cpu, "markers, CPU s": ours.cpu, "ratio": full.cpu / ours.cpu}])
+    megabases = sum(len(bases) for _, bases in records(contigs_of("1-sample"))) / 1e6
     costs = {threads: run_markers("1-sample", threads) for threads in (1, 2)}
     print_table(
         [
-            {"1-sample, threads": threads, **vars(cost), "speed-up": costs[1].wall / cost.wall}
+            {"1-sample, threads": threads, **vars(cost), "CPU s a Mb": cost.cpu / megabases}
             for threads, cost in costs.items()
         ]
     )
 
 
-def completeness(name, binner, table):
-    """A bin's true completeness is the share that it holds of the whole of its main source genome."""
-    bins, genes = read_bins(table), read_markers(FOLDER / f"{name}.tsv")
-    sizes = pl.read_csv(DATA / "genomes" / "SOURCES.tsv", separator="\t", quote_char=None).select(
-        genome=pl.col("file").str.strip_suffix(".fna.gz"), size="bases"
-    )
-    truth = pl.read_csv(community(name)[2], separator="\t").rename({"bin": "genome"})
-    members = pl.DataFrame({"contig": bins.contigs, "bin": bins.bins}).join(truth, on="contig")
-    members = members.filter(pl.col("bin") != UNBINNED, pl.col("length").sum().over("bin") >= SMALLEST_BIN)
-    sources = members.group_by("bin", "genome").agg(pl.col("length").sum()).sort("length")
-    main = sources.unique("bin", keep="last").join(sizes, on="genome")
-    numbers = np.append(positions(bins.bins, main["bin"].to_list()), -1)
-    quality = bin_quality(
-        count_copies(genes, numbers[positions(genes.contigs, bins.contigs)], len(main)), genes.marker_set
-    )
-    errors = quality.completeness - (main["length"] / main["size"]).clip(upper_bound=1).to_numpy()
-    return {
-        "community": name,
-        "bins of": binner,
-        "bins": len(main),
-        "within 10 points": np.mean(np.abs(errors) <= 0.1),
-        "mean error": errors.mean(),
-    }
-
-
-def completeness_of_all_binners():
-    rows = []
-    for name in ("1-sample", "assembled", "8-samples"):
-        contigs, depths, truth = community(name)
-        run_markers(name)
-        inputs = "--contigs", contigs, "--coverage", depths, "--markers", FOLDER / f"{name}.tsv"
-        measure(*MGLEX, "bin", *inputs, "--output", FOLDER / name, "--threads", 1)
-        peers = sorted((DATA / "communities" / name / "peers").iterdir())
-        tables = {"mglex bin": FOLDER / name / "contig2bin.tsv", "the truth": truth}
-        tables |= {path.name.split(".")[0]: path for path in peers}
-        rows += [completeness(name, binner, table) for binner, table in tables.items()]
-    print_table(rows)
-
-
 JOBS = {
-    "recall": lambda: print_table([recall(name) for name in ("infant-gut", *PARTS, *GENOMES)]),
-    "completeness": completeness_of_all_binners,
+    "recall": lambda: print_table([recall(name) for name in ("infant-gut", PART, *GENOMES)]),
     "speed": speed,
-    "full-search": lambda: full_search(contigs_of("held-out"), FOLDER / "timed.tsv"),  # for `speed` to time
+    "full-search": lambda: full_search(contigs_of(PART), FOLDER / "timed.tsv"),  # for `speed` to time
 }
 
 if __name__ == "__main__":
