@@ -14,8 +14,8 @@ from mglex_core.io.fasta import read_fasta
 from mglex_core.metagenome.formats.profiles import read_default_profiles
 
 FOLDER = SCRATCH / "markers"
-PART = "1-sample-part"  # a fourteenth of that community
-GENOMES = {"archaea": ["Methanobacterium", "Methanoperedens", "Methanosarcina_mazei"]}
+PARTS = {"infant-gut": 4, "1-sample": 28}  # one contig in so many, since the full search is slow
+ARCHAEA = "Methanobacterium_sp_MB1", "Methanosarcina_mazei_1_H_A_2_6"
 
 
 def records(path):
@@ -49,33 +49,30 @@ def full_search(contigs, output):
 
 
 def contigs_of(name):
-    if name != PART and name not in GENOMES:
-        return community(name)[0]
     path = FOLDER / f"{name}.fna"
-    if name in GENOMES and not path.exists():
-        files = [file for genus in GENOMES[name] for file in sorted((DATA / "genomes").glob(f"{genus}_*"))]
+    if name == "archaea" and not path.exists():
+        files = [DATA / "genomes" / f"{genome}.fna.gz" for genome in ARCHAEA]
         path.write_bytes(b"".join(gzip.decompress(file.read_bytes()) for file in files))
     if not path.exists():
         path.write_bytes(
             b"".join(
                 b">%s\n%s\n" % (contig.encode(), bases)
-                for contig, bases in records(community("1-sample")[0])
-                if zlib.crc32(contig.encode()) % 14 == 1
+                for contig, bases in records(community(name)[0])
+                if zlib.crc32(contig.encode()) % PARTS[name] == 1
             )
         )
     return path
 
 
-def run_markers(name, threads=1):
-    output = FOLDER / f"{name}.tsv"
-    return measure(*MGLEX, "markers", "--contigs", contigs_of(name), "--output", output, "--threads", threads)
+def run_markers(contigs, output, threads=1):
+    return measure(*MGLEX, "markers", "--contigs", contigs, "--output", output, "--threads", threads)
 
 
 def recall(name):
     reference = FOLDER / f"{name}.reference.tsv"
     if not reference.exists():
         full_search(contigs_of(name), reference)
-    run_markers(name)
+    run_markers(contigs_of(name), FOLDER / f"{name}.tsv")
     expected, found = (
         pl.read_csv(path, separator="\t").with_row_index() for path in (reference, FOLDER / f"{name}.tsv")
     )
@@ -94,24 +91,23 @@ def recall(name):
 
 
 def speed():
-    full = measure(sys.executable, __file__, "full-search")
-    run_markers(PART)  # fills the cache of compiled code
-    ours = run_markers(PART)
-    print_table([{"full search, CPU s": full.cpu, "markers, CPU s": ours.cpu, "ratio": full.cpu / ours.cpu}])
-    megabases = sum(len(bases) for _, bases in records(contigs_of("1-sample"))) / 1e6
-    costs = {threads: run_markers("1-sample", threads) for threads in (1, 2)}
-    print_table(
-        [
-            {"1-sample, threads": threads, **vars(cost), "CPU s a Mb": cost.cpu / megabases}
-            for threads, cost in costs.items()
-        ]
-    )
+    contigs, output = community("1-sample")[0], FOLDER / "timed.tsv"
+    run_markers(contigs_of("1-sample"), output)  # fills the cache of compiled code
+    runs = [
+        ("full search of a part", contigs_of("1-sample"), measure(sys.executable, __file__, "full-search")),
+        *((f"markers --threads {count}", contigs, run_markers(contigs, output, count)) for count in (1, 2)),
+    ]
+    rows = []
+    for title, path, cost in runs:
+        megabases = sum(len(bases) for _, bases in records(path)) / 1e6
+        rows.append({"1-sample": title, "Mb": megabases, **vars(cost), "CPU s a Mb": cost.cpu / megabases})
+    print_table(rows)
 
 
 JOBS = {
-    "recall": lambda: print_table([recall(name) for name in ("infant-gut", PART, *GENOMES)]),
+    "recall": lambda: print_table([recall(name) for name in (*PARTS, "archaea")]),
     "speed": speed,
-    "full-search": lambda: full_search(contigs_of(PART), FOLDER / "timed.tsv"),  # for `speed` to time
+    "full-search": lambda: full_search(contigs_of("1-sample"), FOLDER / "timed.tsv"),  # for `speed` to time
 }
 
 if __name__ == "__main__":

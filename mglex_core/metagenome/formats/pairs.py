@@ -17,6 +17,8 @@ from mglex_core.metagenome.evidence.coverage import Coverage
 from mglex_core.metagenome.simulation.pairs import ReadPairs
 
 _MAPPING_QUALITY, _BEST_BASE_QUALITY = 60, 40
+_SORT_MEMORY = "256M"
+_FEW_PAIRS = 50_000  # more get the quickest compression; the usual one takes half of a run
 
 
 def write_pairs(
@@ -38,8 +40,9 @@ def write_pairs(
             records.write_csv(text, include_header=False, separator="\t", quote_style="never")
             handle.write(text.getbuffer())
             written += len(pairs.contigs)
+    settings = ["--no-PG", "-m", _SORT_MEMORY, *(["-l", "1"] if written > _FEW_PAIRS else [])]
     try:
-        pysam.sort("--no-PG", "-T", str(scratch / "part"), "-o", str(path.resolve()), str(unsorted))
+        pysam.sort(*settings, "-T", str(scratch / "part"), "-o", str(path.resolve()), str(unsorted))
     except SamtoolsError as error:
         raise InputError("the reads could not be sorted", "free some disk space or memory") from error
     unsorted.unlink()

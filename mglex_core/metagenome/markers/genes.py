@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 CUSTOM_SET = "custom"
 BACTERIA, ARCHAEA = "bacteria", "archaea"
 _WHOLE = 0.75  # a match to this share of a profile is a whole gene, whose ends are too changed to align
+_LEAST_FIT = 0.7  # in bits a column, as a share of the best gene's
 _MOST_PARALOGUES = 10  # families that one genome may have twice; the public ones have up to five
 
 
@@ -90,10 +91,17 @@ class Markers:
 
 
 def count_copies(markers: Markers, gene_groups: Integers, group_count: int) -> Integers:
-    """The copies of each family, as (groups, families). `gene_groups` has the group of each gene, or -1."""
+    """The copies of each family, as (groups, families). `gene_groups` has the group of each gene, or -1.
+
+    A gene that fits the profile far worse than its group's best is of a related family, and no copy.
+    """
     kept = gene_groups >= 0
     cells = gene_groups[kept].astype(np.int64) * markers.set_size + markers.families[kept]
-    shares = np.bincount(cells, markers.shares[kept], group_count * markers.set_size)
+    fits = (markers.scores / (markers.profile_ends - markers.profile_starts + 1))[kept]
+    best = np.zeros(group_count * markers.set_size)
+    np.maximum.at(best, cells, fits)
+    related = (fits < _LEAST_FIT * best[cells]) & (markers.marker_set.name != CUSTOM_SET)
+    shares = np.bincount(cells, markers.shares[kept] * ~related, len(best))
     return whole_copies(shares).reshape(group_count, markers.set_size)
 
 

@@ -11,6 +11,7 @@ GRADES = "high", "medium", "low"
 GRADE_LIMITS = {"high": (0.9, 0.05), "medium": (0.5, 0.1)}  # of completeness and contamination, as in MIMAG
 REDUCED = "reduced_bacteria"
 _REDUCED_LOG_PRIOR = -3  # about one genome in twenty
+_RELIABILITY = 4  # as a power of the prevalence: a family that one genome in six lacks counts half
 _BY_CHANCE = 0.03  # the chance of a family in a bin whose genome should not supply it
 _NEIGHBOURHOOD = 10_000
 # The most that one genome has of the other domain's families.
@@ -31,7 +32,8 @@ def bin_quality(copies: Integers, marker_set: MarkerSet) -> Quality:
     present, extra = copies > 0, np.maximum(copies - 1, 0)
     figures = []
     for lineage, prevalence in marker_set.prevalences.items():
-        weights = marker_set.weights * prevalence / (marker_set.weights @ prevalence**2)
+        weights = marker_set.weights * prevalence**_RELIABILITY
+        weights /= weights.sum()
         completeness = np.minimum(present @ weights, 1)
         chances = _BY_CHANCE + (1 - 2 * _BY_CHANCE) * completeness[:, None] * prevalence
         fit = np.log(np.where(present, chances, 1 - chances)) @ marker_set.weights

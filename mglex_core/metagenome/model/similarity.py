@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
+from math import log
 
 import numpy as np
 
 from mglex_core.arrays import Floats, Integers
+from mglex_core.jit import kernel
 from mglex_core.metagenome.bins import UNBINNED
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.model.aggregate import Model, block_rows
@@ -92,19 +94,31 @@ def _block_sums(model: Model, features: list[Features | None], block: slice) -> 
     least = np.log(_LEAST_SHARE)
     if values.shape[1] > _MOST_BINS:
         least = np.maximum(least, np.partition(values, -_MOST_BINS, axis=1)[:, -_MOST_BINS])
-    bins, rows = np.nonzero(least <= values.T)
+    bins, rows = map(np.ascontiguousarray, np.nonzero(least <= values.T))
     present, places = np.unique(bins, return_inverse=True)
     sums = np.zeros((2, len(present), values.shape[1]))
-    for part in slices(len(rows), block_rows(values.shape[1])):
-        own = values[rows[part], bins[part]][:, None]
-        gaps = own - values[rows[part]]
-        ratios = np.exp(-gaps.clip(0, 30))
-        weights = np.exp(own) * (1 + ratios**2) / (1 + ratios) * np.heaviside(gaps, 0.5)
-        losses = np.maximum(gaps + np.log((1 + ratios**2) / 2), 0)
-        starts = np.flatnonzero(np.diff(places[part], prepend=-1))
-        sums[0, places[part][starts]] += np.add.reduceat(weights, starts)
-        sums[1, places[part][starts]] += np.add.reduceat(weights * losses, starts)
+    values = np.ascontiguousarray(values, np.float64)
+    _add_losses(values, np.exp(values.clip(min=-60)), rows, bins, places, sums)
     return present, sums
+
+
+@kernel
+def _add_losses(
+    logs: Floats, shares: Floats, rows: Integers, bins: Integers, places: Integers, sums: Floats
+) -> None:
+    """For each contig with a bin that it may be in, its weight and loss against every less likely bin."""
+    for pair in range(len(rows)):
+        row, weights, losses = rows[pair], sums[0, places[pair]], sums[1, places[pair]]
+        own, share = logs[row, bins[pair]], shares[row, bins[pair]]
+        for other in range(logs.shape[1]):
+            gap = own - logs[row, other]
+            if gap >= 0:
+                ratio = shares[row, other] / share
+                weight = share * (1 + ratio * ratio) / (1 + ratio) * (1 if gap else 0.5)
+                # Most bins are far, and for them the logarithm is known.
+                saved = log((1 + ratio * ratio) / 2) if ratio > 1e-5 else -log(2)
+                weights[other] += weight
+                losses[other] += weight * max(gap + saved, 0)
 
 
 def average_linkage(names: list[str], distances: Floats) -> Tree:

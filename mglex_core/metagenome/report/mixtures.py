@@ -5,7 +5,7 @@ import numpy as np
 from mglex_core.arrays import Floats, Integers, weighted_median
 
 # Islands and plasmids seldom make up more of a genome than this share; of a small bin, these bases or share.
-_LEAST_SHARE, _ISLAND_BASES, _ISLAND_SHARE = 0.13, 150_000, 0.25
+_LEAST_SHARE, _ISLAND_BASES, _ISLAND_SHARE = 0.13, 100_000, 0.25
 # Squared, in units of the spread of 20 kb pieces of one genome. Two genera typically lie 500 apart.
 _APART = 45
 _SCATTERED = 1.5  # times the variance of one genome, for half of the bases

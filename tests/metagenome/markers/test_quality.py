@@ -80,6 +80,14 @@ def test_copies_on_one_contig_count_only_in_a_chimera(families, copies):
     assert counted[0, :families].tolist() == [copies] * families
 
 
+@pytest.mark.parametrize(("score", "copies"), [(120, 1), (220, 2)])
+def test_a_much_weaker_gene_is_no_second_copy(score, copies):
+    markers = table(DEFAULT, *[(contig, DEFAULT.families[0], 1, 1, 140) for contig in "ab"])
+    markers = replace(markers, scores=np.array([250, score]))
+    assert count_copies(markers, np.array([0, 0]), 1)[0, 0] == copies
+    assert count_copies(markers, np.array([0, 1]), 2)[:, 0].tolist() == [1, 1]
+
+
 @pytest.mark.parametrize("marker_set", [DEFAULT, FOUR])
 def test_a_table_reads_back_with_its_set(tmp_path, marker_set):
     first, second = marker_set.families[:2]
