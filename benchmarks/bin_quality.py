@@ -164,8 +164,24 @@ def count_warnings(bins):
     return bins.select(**{title: chosen.sum() for title, chosen in counts.items()}).row(0, named=True)
 
 
+def speed(_):
+    """`summarize` on a real assembly, and on a simulated one that is cut into 5,000 bins."""
+    folder, rows = SCRATCH / "bin-quality", []
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, count in (("infant-gut", None), ("tail-3", 5_000)):
+        contigs, depths, bins = community(name)
+        if count:
+            truth = pl.read_csv(bins, separator="\t").sort("bin", "contig")
+            parts = pl.format("part_{}", pl.int_range(pl.len()) * count // pl.len())
+            truth.with_columns(bin=parts).write_csv(bins := folder / "parts.tsv", separator="\t")
+        inputs = "--contigs", contigs, "--coverage", depths, "--bins", bins, "--no-markers"
+        cost = measure(*MGLEX, "summarize", *inputs, "--output", folder / "timed", "--threads", 1)
+        rows.append({"contigs": name, "bins": count or "the curated ones", **vars(cost)})
+    print_table(rows)
+
+
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (mags, genomes, exact, warnings)}
+    jobs = {job.__name__: job for job in (mags, genomes, exact, warnings, speed)}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="+", choices=jobs)
     parser.add_argument("--default-set", action="store_true", help="score all genomes with the shipped set")

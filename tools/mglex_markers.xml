@@ -50,8 +50,8 @@ Finds the genes that nearly every bacterium and archaeon has exactly once. A bin
 and a bin with two copies probably holds two genomes. The default set covers bacteria and archaea; there is no
 database to install.
 
-**MGLEX bin** searches for itself. Use this tool to search once for several runs, to use your own markers, or to give
-**MGLEX summarize** the means to estimate completeness and contamination.
+**MGLEX bin** and **MGLEX summarize** search for themselves. Use this tool to search once for several runs, or to use your
+own markers.
 
 **Input**
 

@@ -60,7 +60,9 @@ def _separation(points: Floats, variances: Floats, lengths: Integers, start: Flo
         misfits = squares - 2 * centres @ scaled.T + centres**2 @ inverse.T
         prior = min(max(second.mean(), 0.01), 0.99)
         ratios = ((_DEGREES + misfits[1]) / (_DEGREES + misfits[0])) ** ((_DEGREES + axes) / 2)
-        second = prior / (prior + (1 - prior) * ratios)
+        last, second = second, prior / (prior + (1 - prior) * ratios)
+        if np.abs(second - last).max() < 0.01:
+            break
     least = np.clip(_ISLAND_BASES / lengths.sum(), _LEAST_SHARE, _ISLAND_SHARE)
     if not least < lengths @ second / lengths.sum() < 1 - least:
         return 0
