@@ -145,11 +145,14 @@ def shortened(text: str, width: int) -> str:
 def draw_dots(axes: Axes, x: Floats, y: Floats, color: Any, diameter: float, alpha: float = 1) -> None:
     """Many dots of one colour and size, much faster than `scatter`. Set the limits yourself.
 
-    Each dot is a tiny line with round ends, and all are one path. Some viewers skip a line of no length.
+    Each dot is a tiny line with round ends, and all are one path. Some viewers skip a line of no length,
+    as matplotlib does once it has snapped the ends to pixels.
     """
     codes = np.tile([Outline.MOVETO, Outline.LINETO], len(x))
     step = 1e-5 * (np.ptp(x) or 1) if len(x) else 0
     outline = Outline(np.c_[x, y, x + np.float64(step), y].reshape(-1, 2), codes)
     axes.add_artist(
-        PathPatch(outline, fill=False, color=color, linewidth=diameter, alpha=alpha, capstyle="round")
+        PathPatch(
+            outline, fill=False, color=color, linewidth=diameter, alpha=alpha, capstyle="round", snap=False
+        )
     )

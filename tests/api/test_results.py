@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from matplotlib.patches import PathPatch
 from polars.testing import assert_frame_equal
 
 from mglex_core import api
@@ -199,4 +200,9 @@ def test_no_file_outlives_the_result(depths, tmp_path, monkeypatch):
 def test_the_report_comes_as_figures(binning):
     assert len(binning.figures) == binning.files["report.pdf"].read_bytes().count(b"/Type /Page ")
     binning.figures[0].savefig(io.BytesIO(), format="svg")
-    assert binning.figures[0]._repr_png_().startswith(b"\x89PNG")
+    page = binning.figures[0]
+    with_dots = page._repr_png_()
+    assert with_dots.startswith(b"\x89PNG")
+    for dots in page.findobj(PathPatch):
+        dots.set_visible(False)
+    assert page._repr_png_() != with_dots
