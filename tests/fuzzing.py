@@ -15,12 +15,15 @@ from unittest.mock import patch
 
 import pysam
 from made_alignments import as_bgzf
+from made_reads import fasta, fastq, reverse
 from metagenome.evidence import test_taxonomy
 from metagenome.formats import test_bins, test_coverage_tables
 
 from mglex_core import api
 from mglex_core.io import bed, text, vcf
+from mglex_core.io import fastq as fastq_files
 from mglex_core.io.bam import bgzf
+from mglex_core.io.fasta import read_fasta, write_fasta
 from mglex_core.metagenome.formats import (
     bins,
     community,
@@ -193,6 +196,21 @@ def sequence_target():
     )
 
 
+def reads_target():
+    bases = next(read_fasta(EXAMPLE / "contigs.fasta")).bases[0].decode()
+    write_fasta("assembly", [("x:a", bases[:1500].encode()), ("y:a", bases[700:2000].encode())])
+    pair = fastq([bases[:90]], "r/1") + fastq([reverse(bases[1400:1550])], "r/2")
+    Path("mates").write_text(pair)
+
+    def read(path, rng):
+        options = rng.choice([{}, {"mates": ["mates"]}, {"split_by": ":"}])
+        with patch.object(fastq_files, "BLOCK_SIZE", rng.choice([200, 1 << 16])):
+            api.coverage(contigs="assembly", reads=[path], output=OUTPUT, links="links", threads=2, **options)
+
+    seeds = [pair, pair + fastq([bases[:2000]]), fasta([bases[500:600], f"{bases[:300]}\n{bases[300:900]}"])]
+    return [(seed.encode(), mutate_text, read) for seed in seeds]
+
+
 def binning_target():
     depths = [test_coverage_tables.tabs(kind[0]).encode() for kind in test_coverage_tables.KINDS.values()]
     binnings = [form.encode() for form in test_bins.FORMS.values()]
@@ -251,6 +269,7 @@ def methylation_target():
 
 TARGETS = {
     "coverage-bam": lambda: alignment_target("sample1.bam", run_coverage),
+    "reads": reads_target,
     "fasta": sequence_target,
     "binning-tables": binning_target,
     "settings": settings_target,

@@ -8,7 +8,7 @@
         <param name="pairs" type="data_collection" collection_type="@TYPE@" format="@READ_FORMATS@" label="Paired reads" help="One pair of files a sample, named after its collection element."/>
     </xml>
     <xml name="min_placed">
-        <param argument="--min-placed" type="float" value="0.005" min="0" max="1" label="Lowest share of a sample's reads that must fit the contigs" help="Below it the job stops, since the reads seem to be of another project. Set 0 to keep a blank control."/>
+        <param argument="--min-placed" type="float" value="0.005" min="0" max="1" label="Lowest share of a sample's bases that must fit the contigs" help="Below it the job stops, since the reads seem to be of another project. Set 0 to keep a blank control."/>
     </xml>
     <token name="@READ_FILES@"><![CDATA[
 #if $depth.source in ('pairs', 'one_pair')

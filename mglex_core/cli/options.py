@@ -27,7 +27,7 @@ def add_read_options(group: ArgumentParser | _ArgumentGroup) -> None:
         "--min-placed",
         type=float,
         metavar="SHARE",
-        help="stop if less than this share of a sample's --reads fits the contigs",
+        help="stop if less than this share of the bases in a sample's --reads fits the contigs",
     )
 
 

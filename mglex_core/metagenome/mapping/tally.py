@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mglex_core.arrays import Bytes, Floats, Integers
+from mglex_core.arrays import Floats, Integers
 from mglex_core.jit import lean_kernel
 from mglex_core.metagenome.evidence.links import LinkCounter
 from mglex_core.metagenome.evidence.pileup import Pileup, Totals, add_stretch, prefetch_step
@@ -19,19 +19,21 @@ class ReadTally:
     def __init__(self, index: Index, errors: ReadErrors, trim_ends: int, links: LinkCounter | None) -> None:
         self._contigs, self.errors, self._links = index.contigs, errors, links
         self._pileup = Pileup(index.contigs[:, END] - index.contigs[:, START], trim_ends)
-        self.reads = self.placed = 0
+        self.reads = self.placed = self.bases = self.placed_bases = 0
 
     def add(self, block: PlacedBlock) -> None:
-        is_placed = np.zeros(len(block.lengths), np.uint8)
+        placed = np.zeros(len(block.lengths), np.int64)
         for rows, tolerance in (block.short, self.errors.short), (block.long, self.errors.long):
             links = np.empty((len(rows), 2), np.int64)
             count = _count(
-                rows, block.stated_errors, tolerance, self._contigs, self._pileup.totals, is_placed, links
+                rows, block.stated_errors, tolerance, self._contigs, self._pileup.totals, placed, links
             )
             if self._links is not None and count:
                 self._links.add(links[:count].copy())
-        self.reads += len(is_placed)
-        self.placed += int(np.count_nonzero(is_placed))
+        self.reads += len(placed)
+        self.placed += int(np.count_nonzero(placed))
+        self.bases += int(block.lengths.sum())
+        self.placed_bases += int(np.minimum(placed, block.lengths).sum())
 
     def depth_and_variance(self) -> tuple[Floats, Floats]:
         unit = at.WHOLE_READ * self.errors.found_share
@@ -45,7 +47,7 @@ def _count(
     tolerance: Tolerance,
     contigs: Integers,
     totals: Totals,
-    is_placed: Bytes,
+    placed: Integers,
     links: Integers,
 ) -> int:
     """Pile up the rows that pass, and list the contigs that they link. Returns the number of links."""
@@ -61,7 +63,7 @@ def _count(
         allowed = min(rate, tolerance.most) * width + _ROUNDING
         if errors > allowed and errors > tolerance.errors[min(width, len(tolerance.errors) - 1)]:
             continue
-        is_placed[read] = 1
+        placed[read] += width // rows[row, at.SHARES]
         add_stretch(
             totals, contig, rows[row, at.START], rows[row, at.END], at.WHOLE_READ // rows[row, at.SHARES]
         )

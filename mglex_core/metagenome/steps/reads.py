@@ -80,10 +80,14 @@ def measure_reads(
     for column, (sample, pair) in enumerate(zip(samples, files.samples, strict=True)):
         with closing(map_reads(partial(place_block, index), *pair, threads)) as blocks:
             tally = _count_reads(blocks, index, sample, filters, links if with_links else None)
-        placed = f"{tally.placed:,} of {tally.reads:,} reads ({tally.placed / tally.reads:.1%})"
-        if contig_names and tally.placed < files.min_placed * tally.reads:
-            problem = f"only {placed} fit {contigs}, so they seem to be of another project"
+        # By bases, since parts of many reads fit the ribosomal genes of any assembly.
+        if contig_names and tally.placed_bases < files.min_placed * tally.bases:
+            share = tally.placed_bases / tally.bases
+            problem = (
+                f"only {share:.2%} of the reads' bases fit {contigs}, so they seem to be of another project"
+            )
             raise InputError(problem, "leave this sample out, or keep it with --min-placed 0", pair[0])
+        placed = f"{tally.placed:,} of {tally.reads:,} reads ({tally.placed / tally.reads:.1%})"
         log.info(f"{sample}: placed {placed}; their error rate is {tally.errors.rate:.2%}")
         depth[:, column], variance[:, column] = tally.depth_and_variance()
         del tally  # before the next one takes its memory

@@ -103,7 +103,7 @@ def test_a_pair_of_files_names_its_sample(mglex, command, write, tmp_path, name)
         ("", None, "the file has no reads"),
         ("contig\tdepth\n", None, "this is not FASTQ or FASTA"),
         (gzip.compress(b"BAM\1\0\0\0\0"), None, "give it with --alignments"),
-        (fastq(sequenced(genome(5000, 2), 9, 150)[0]), None, "only 0 of 300 reads (0.0%) fit"),
+        (fastq(sequenced(genome(5000, 2), 9, 150)[0]), None, "only 0.00% of the reads' bases fit"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 60 else "",
 )
