@@ -16,7 +16,7 @@ import yaml
 from measure import ROOT, SCRATCH, print_table
 
 sys.path.append(str(ROOT / "galaxy"))
-from client import EXAMPLE, History
+from client import EXAMPLE, History, pair
 
 FOLDERS = {"example": EXAMPLE} | {size: SCRATCH / "workflows" / size for size in ("usual", "tenfold")}
 
@@ -32,6 +32,8 @@ def inputs_of(workflow, folder, history):
     def reference(item):
         if isinstance(item, str):
             return item
+        if item.get("type") == "paired":
+            return pair(*map(reference, item["elements"]))
         if item["class"] == "Collection":
             return history.collect("list", {part["identifier"]: reference(part) for part in item["elements"]})
         path = folder / Path(item["path"]).name

@@ -3,6 +3,7 @@
 import subprocess
 
 import polars as pl
+import pysam
 import yaml
 from bismark_bam import bismark_bam
 from measure import MGLEX, SCRATCH
@@ -32,6 +33,10 @@ def make(folder, scale):
     options = ["--community", community, "--seed", "11", "--output", folder]
     subprocess.run([*MGLEX, "simulate", *options], check=True)
     write_binnings(folder)
+    for bam in folder.glob("sample*.bam"):
+        first, second = (bam.with_name(f"{bam.stem}_{mate}.fq.gz") for mate in (1, 2))
+        pysam.sort("-n", "-o", str(folder / "by-name"), str(bam))
+        pysam.fastq("-1", str(first), "-2", str(second), str(folder / "by-name"))
     (folder / "methylation.bam").symlink_to(bismark_bam(BISULFITE_READS * scale))
 
 

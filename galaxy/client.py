@@ -23,6 +23,11 @@ def import_workflow(galaxy: GalaxyInstance, path: Path) -> str:
     return galaxy.workflows.import_workflow_dict(yaml.safe_load(path.read_text()))["id"]
 
 
+def pair(forward: dict, reverse: dict) -> dict:
+    identifiers = [{"name": "forward", **forward}, {"name": "reverse", **reverse}]
+    return {"src": "new_collection", "collection_type": "paired", "element_identifiers": identifiers}
+
+
 class History:
     """Datasets and collections are passed around as Galaxy's references: {"src": ..., "id": ...}."""
 
@@ -41,8 +46,10 @@ class History:
         return {"src": "hda", "id": reply["outputs"][0]["id"]}
 
     def collect(self, name: str, elements: dict[str, dict]) -> dict:
+        """A list of datasets, or of pairs as `pair` gives them."""
         identifiers = [{"name": identifier, **dataset} for identifier, dataset in elements.items()]
-        description = {"name": name, "collection_type": "list", "element_identifiers": identifiers}
+        kind = "list:paired" if any("collection_type" in element for element in identifiers) else "list"
+        description = {"name": name, "collection_type": kind, "element_identifiers": identifiers}
         return {
             "src": "hdca",
             "id": self.galaxy.histories.create_dataset_collection(self.id, description)["id"],

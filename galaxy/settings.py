@@ -11,7 +11,13 @@ from beaker.cache import CacheManager
 
 USER = "mglex@example.org"
 SLURM_CORES = 3
-COLLECTION_TOOLS = ("build_list", "extract_dataset", "filter_empty_collection", "relabel_from_file")
+COLLECTION_TOOLS = (
+    "apply_rules",
+    "build_list",
+    "extract_dataset",
+    "filter_empty_collection",
+    "relabel_from_file",
+)
 
 
 def write_settings(state: Path, tools: Path, tool_environment: Path, url: str) -> dict:

@@ -5,7 +5,7 @@ import signal
 from contextlib import suppress
 
 import yaml
-from client import EXAMPLE, ROOT, History, connect, import_workflow
+from client import EXAMPLE, ROOT, History, connect, import_workflow, pair
 
 HISTORY = "MGLEX example"
 FURTHER_FILES = {
@@ -30,7 +30,13 @@ def load() -> str:
         history.upload(EXAMPLE / name, datatype)
     binnings = {name: history.upload(EXAMPLE / f"bins-{name}.tsv", "tabular") for name in ("joined", "split")}
     history.collect("binnings", binnings)
-    history.upload_example()  # last, since a form offers the newest dataset first
+    pairs = {
+        name: pair(*(history.upload(EXAMPLE / f"{name}_{mate}.fq.gz", "fastqsanger.gz") for mate in (1, 2)))
+        for name in ("sample1", "sample2", "sample3")
+    }
+    history.collect("paired reads", pairs)
+    example = history.upload_example()  # last, since a form offers the newest dataset first
+    history.collect("assemblies", {"example": example["contigs"]})
     history.wait()
     return history.id
 

@@ -228,6 +228,8 @@ def full_state(parent, state, connected, prefix=""):
             full[name] = given or []
         elif child.get("type") == "boolean":
             full[name] = state.get(name, child.get("checked") == "true")
+        elif child.get("display") == "checkboxes" and given:
+            full[name] = [choice for choice in given if child.find(f"option[@value='{choice}']") is not None]
         elif prefix + name not in connected:
             convert = {"integer": int, "float": float}.get(child.get("type"), str)
             full[name] = convert(default_of(child)) if default_of(child) else None
@@ -237,6 +239,8 @@ def full_state(parent, state, connected, prefix=""):
 @pytest.mark.parametrize("path", sorted(ROOT.glob("workflows/*.gxwf.yml")), ids=lambda path: path.name)
 def test_workflows_use_the_current_wrappers(path):
     for step in yaml.safe_load(path.read_text())["steps"].values():
+        if step["tool_id"].startswith("__"):  # one of Galaxy's operations on collections
+            continue
         wrapper = load(step["tool_id"].removeprefix("mglex_"))
         assert step["tool_version"] == wrapper.get("version")
         # Galaxy warns of a step that leaves a field out, and its API refuses to run it.

@@ -21,23 +21,4 @@
     #end for
 #end if
     ]]></token>
-
-    <xml name="example_pair" tokens="name">
-        <element name="@NAME@">
-            <collection type="paired">
-                <element name="forward" value="@NAME@_1.fq.gz" ftype="fastqsanger.gz"/>
-                <element name="reverse" value="@NAME@_2.fq.gz" ftype="fastqsanger.gz"/>
-            </collection>
-        </element>
-    </xml>
-    <xml name="example_pairs">
-        <param name="source" value="pairs"/>
-        <param name="pairs">
-            <collection type="list:paired">
-                <expand macro="example_pair" name="sample1"/>
-                <expand macro="example_pair" name="sample2"/>
-                <expand macro="example_pair" name="sample3"/>
-            </collection>
-        </param>
-    </xml>
 </macros>
