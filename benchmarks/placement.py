@@ -80,17 +80,17 @@ def speed(folder):
 
 
 def threads(folder):
-    """One sample: the three together. The large assembly has the same reads and 281 Mb more."""
-    joined = [folder / f"all_{mate}.fq.gz" for mate in (1, 2)]
-    for path, parts in zip(joined, zip(*map(reads, SHORT), strict=True), strict=True):
-        path.write_bytes(b"".join(part.read_bytes() for part in parts))
-    contigs, large = assembly(SHORT[0])[0], folder / "large.fasta"
+    """On one sample, which is three joined. The large assembly has 281 Mb of other contigs too."""
+
+    def joined(samples):
+        for parts in zip(*map(reads, samples), strict=True):
+            (folder / parts[0].name).write_bytes(b"".join(part.read_bytes() for part in parts))
+            yield folder / parts[0].name
+
+    contigs, large, (first, second) = assembly(SHORT[0])[0], folder / "large.fasta", joined(SHORT)
     large.write_bytes(contigs.read_bytes() + community("1-sample")[0].read_bytes().replace(b">", b">x"))
-    cases = {
-        "short": [contigs, joined[0], "--mates", joined[1]],
-        "short, large": [large, joined[0], "--mates", joined[1]],
-    }
-    cases |= {sample: [assembly(sample)[0], *reads(sample)] for sample in LONG}
+    cases = {"short": [contigs, first, "--mates", second], "short, large": [large, first, "--mates", second]}
+    cases |= {sample: [assembly(sample)[0], *joined([sample] * 3)] for sample in LONG}
     rows = []
     for name, (fasta, *files) in cases.items():
         command = [*MGLEX, "coverage", "--no-split", "--contigs", fasta, "--reads", *files]

@@ -173,6 +173,8 @@ def _fill_buffers(path: StrPath) -> Generator[int, Bytes, None]:
             raise InputError("this is BAM, CRAM or SAM, and not FASTQ", remedy, path)
         if head[0] not in b"@>" or handle.encoding not in ("utf-8", "utf-8-sig"):
             raise InputError("this is not FASTQ or FASTA", "give reads as the sequencer wrote them", path, 1)
+        if b"\r" in head[:-1] and b"\n" not in head:
+            raise InputError("the lines end in carriage returns alone", "save it with line feeds", path, 1)
         buffer = yield head[0]
         while True:
             # Inflated text passes through a copy, which a small piece makes within the cache.

@@ -8,7 +8,7 @@ PADDING = 128  # bytes after a block's text, so that it can be read 64 at a time
 # The columns of a record. LENGTH is the number of bases, and the others are places in the text.
 HEADER, BASES, LENGTH, QUALITIES = range(4)
 NO_QUALITIES = -1
-LINE_FEED, GREATER, _RETURN, _SPACE, _AT, _PLUS, _SLASH, _DOT, _ONE, _TWO = b"\n>\r @+/.12"
+LINE_FEED, GREATER, _SPACE, _AT, _PLUS, _SLASH, _DOT, _ONE, _TWO = b"\n> @+/.12"
 _SOUND, _NO_HEADER, _NO_PLUS, _UNEVEN, _CUT_SHORT = range(5)
 _FOUR_LINES = "give FASTQ with four lines a read, or copy the file again if it is damaged"
 PROBLEMS = {
@@ -72,15 +72,16 @@ def _next_line(text: Bytes, at: int, size: int) -> int:
 
 @lean_kernel
 def _line_length(text: Bytes, start: int, next_line: int) -> int:
-    return next_line - 1 - start - int(text[next_line - 2] == _RETURN)
+    end = next_line - 1
+    while end > start and text[end - 1] <= _SPACE:
+        end -= 1
+    return end - start
 
 
 @lean_kernel
 def _join_lines(text: Bytes, start: int, end: int) -> int:
     """Move the bases together, and return their number. Line feeds fill the rest, so no line is lost."""
-    joined = _next_line(text, start, end) - 1 if start < end else start
-    while joined > start and text[joined - 1] <= _SPACE:
-        joined -= 1
+    joined = start + _line_length(text, start, _next_line(text, start, end)) if start < end else start
     for at in range(joined, end):
         if text[at] > _SPACE:
             text[joined], text[at] = text[at], LINE_FEED
