@@ -25,10 +25,10 @@ def pileup_bytes(lengths: Integers) -> int:
 
 
 class Pileup:
-    def __init__(self, lengths: Integers, trim_ends: int) -> None:
+    def __init__(self, lengths: Integers, trim_ends: int, most_probes: int | None = None) -> None:
         margins = np.minimum(lengths // 4, trim_ends)
         widths = lengths - 2 * margins
-        spacing_bits = min((int(widths.sum()) // _PROBES).bit_length(), _WIDEST_SPACING_BITS)
+        spacing_bits = min((int(widths.sum()) // (most_probes or _PROBES)).bit_length(), _WIDEST_SPACING_BITS)
         self._probes = -(-widths >> spacing_bits)
         first_probes = np.cumsum(self._probes) - self._probes
         contigs = np.column_stack([margins, widths, first_probes, np.zeros_like(margins)])

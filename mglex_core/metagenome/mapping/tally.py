@@ -11,14 +11,15 @@ from mglex_core.metagenome.mapping.blocks import PlacedBlock
 from mglex_core.metagenome.mapping.index import END, PART, START, Index
 from mglex_core.metagenome.mapping.tolerance import ReadErrors, Tolerance
 
-_AHEAD = 12
+_AHEAD = 24
+_PROBES = 1 << 20  # reads come in no order, so their totals should fit a cache
 _ROUNDING = 1e-9
 
 
 class ReadTally:
     def __init__(self, index: Index, errors: ReadErrors, trim_ends: int, links: LinkCounter | None) -> None:
         self._contigs, self.errors, self._links = index.contigs, errors, links
-        self._pileup = Pileup(index.contigs[:, END] - index.contigs[:, START], trim_ends)
+        self._pileup = Pileup(index.contigs[:, END] - index.contigs[:, START], trim_ends, _PROBES)
         self.reads = self.placed = self.bases = self.placed_bases = 0
 
     def add(self, block: PlacedBlock) -> None:
