@@ -18,8 +18,10 @@ _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else o
 DEFAULT_THREADS = min(_CORES, 8)
 
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
-    """Like `map`, on threads, reading only a few items ahead."""
+def ordered_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int = 0
+) -> Iterator[Result]:
+    """Like `map`, on threads, reading only a few items ahead, and `ahead` more for a consumer that pauses."""
     if threads == 1:
         yield from map(function, items)
         return
@@ -28,7 +30,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threa
     try:
         for item in items:
             pending.append(pool.submit(copy_context().run, function, item))
-            if len(pending) > threads:
+            if len(pending) > threads + ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

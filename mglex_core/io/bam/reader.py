@@ -46,7 +46,7 @@ class Alignments:
         self.header = self._read_header()
         self._is_read = False
 
-    def map(self, function: Callable[[RecordBlock], Result]) -> Iterator[Result]:
+    def map(self, function: Callable[[RecordBlock], Result], ahead: int = 0) -> Iterator[Result]:
         """The function's result for each block, in the order of the file.
 
         It runs on the thread that inflated the block, while the block is in that core's cache. A thread waits
@@ -75,7 +75,7 @@ class Alignments:
                 cut_before, last_cut = last_cut, Future()
                 yield piece, cut_before, last_cut
 
-        yield from ordered_map(work, jobs(), self._threads)
+        yield from ordered_map(work, jobs(), self._threads, ahead)
         if len(last_cut.result()):
             raise cut_short(self.path)
 

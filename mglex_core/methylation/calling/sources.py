@@ -27,6 +27,7 @@ from mglex_core.methylation.formats.extractor import is_extractor_text, read_ext
 from mglex_core.methylation.formats.reference import read_cpgs_or_list
 
 BLOCKS_ON_TRIAL = 16  # that must be in order before a header's claim is believed
+_BLOCKS_AHEAD = 32  # so that reading goes on while a batch of fragments is tested; a block's calls are small
 _CLAIMS_ORDER = re.compile(r"@HD\t.*\bSO:coordinate\b")
 
 
@@ -91,7 +92,7 @@ class _Reader:
             near = None if self.regions is None else self.regions.widened(MAX_MOTIF_LENGTH)
             part = None if near is None else excerpt(path, header, near, self.scratch)
             source = stack.enter_context(open_alignments(part or path, self.threads, self.for_cram))
-            yield from accounted(source.map(caller), path, options, self.known.path)
+            yield from accounted(source.map(caller, _BLOCKS_AHEAD), path, options, self.known.path)
 
 
 def _shared_chromosomes(paths: Sequence[StrPath], headers: Sequence[AlignmentHeader]) -> list[str]:
