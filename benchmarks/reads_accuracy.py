@@ -242,7 +242,7 @@ def methyldackel(folder):
 
 
 def planted_islands(folder):
-    bam = bismark_bam()
+    bam = bismark_bam(1_000_000)
     api.bipolar(alignments=bam, output=folder / "genome", threads=1)
     islands, loci = (
         pl.read_csv(path, separator="\t", has_header=False, new_columns=["chrom", "start", "end"])

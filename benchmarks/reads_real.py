@@ -143,10 +143,17 @@ def allele_specific():
     print_table([row for result in results for row in result.loci.select(columns).fill_null("").to_dicts()])
 
 
-def samples(trials=500):
+def samples(trials=200):
     table, rows = read(MOUSE_CALLS), []
-    for *place, gene in regions(MOUSE / "imprinted-cores.bed"):
-        reads = cut(table, *place)
+    loci = {gene: cut(table, *place) for *place, gene in regions(MOUSE / "imprinted-cores.bed")}
+    table = read(FIBERS / "spliced.hifi.30x.conf0.8.calls.tsv.gz").filter(
+        pl.col("chrom").str.starts_with("mix")
+    )
+    table = table.unique(["sites", "calls"], keep="first", maintain_order=True)
+    loci["spliced HiFi"] = cut(
+        table.with_columns(chrom=pl.lit("all"), read=pl.int_range(pl.len())), "all", 0, 2**31
+    )
+    for gene, reads in loci.items():
         kinds = reads.filter(pl.col("calls").list.len() >= 5).partition_by("haplotype")
 
         def split(reads=reads):

@@ -1,8 +1,11 @@
-"""The time and memory of `calls`, `dpm` and `bipolar`.
+"""The time and memory of `calls`, `dpm`, `bipolar` and `tag`.
 
-python benchmarks/reads_speed.py
+python benchmarks/reads_speed.py [brief]
+
+`brief` leaves out the inputs that take longest to make.
 """
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -61,8 +64,19 @@ def main(output):
         rows.append({"input": source, "command": f"`{command}`"} | figures)
         return cost
 
-    def run(source, tool, option, path, threads=1, repeats=1):
-        command = *MGLEX, tool, option, path, "--output", output / tool, "--threads", threads, "--quiet"
+    def run(source, tool, option, path, threads=1, repeats=1, more=()):
+        command = (
+            *MGLEX,
+            tool,
+            option,
+            path,
+            *more,
+            "--output",
+            output / tool,
+            "--threads",
+            threads,
+            "--quiet",
+        )
         return record(source, f"{tool} --threads {threads}", measure(*command, repeats=repeats))
 
     def count(source, bam):
@@ -73,6 +87,8 @@ def main(output):
     run("the example", "calls", "--alignments", EXAMPLE / "methylation.bam", repeats=3)
     run("the example", "dpm", "--calls", EXAMPLE / "methylation-calls.tsv", repeats=3)
     run("the example", "bipolar", "--alignments", EXAMPLE / "methylation.bam", repeats=3)
+    table = "--assignments", EXAMPLE / "methylation-assignments.tsv"
+    run("the example", "tag", "--alignments", EXAMPLE / "methylation.bam", repeats=3, more=table)
     for tool in ("dpm", "bipolar"):
         for reads in (1000, 10_000, 100_000):
             run(f"{reads:,} reads on one amplicon", tool, "--calls", amplicon(reads))
@@ -80,24 +96,24 @@ def main(output):
     source, bam = "5 million reads, by position", bismark_bam()
     floor = count(source, bam)
     run(source, "calls", "--alignments", bam)
-    from_bam = [run(source, "bipolar", "--alignments", bam, threads) for threads in (1, 2)]
-    source, bam = "10 million reads, by position", bismark_bam(10_000_000)
-    from_larger = [run(source, "bipolar", "--alignments", bam, threads) for threads in (1, 2)]
-    source, bam = "5 million reads, in Bismark's order", bismark_bam(by_position=False)
-    unsorted_floor, from_unsorted = count(source, bam), run(source, "bipolar", "--alignments", bam)
-    source, table = f"{SEGMENTS:,} distinct segments", segment_table()
-    from_table = [run(source, "bipolar", "--segments", table, threads) for threads in (1, 2)]
-    print_table(rows)
-
+    from_bam = [run(source, "bipolar", "--alignments", bam, threads, 3) for threads in (1, 2)]
     ratios = {
         "CPU time over samtools', reads by position": from_bam[0].cpu / floor.cpu,
-        "CPU time over samtools', reads in Bismark's order": from_unsorted.cpu / unsorted_floor.cpu,
         "speed with two threads over one, 5 million reads": from_bam[0].wall / from_bam[1].wall,
-        "speed with two threads over one, 10 million reads": from_larger[0].wall / from_larger[1].wall,
-        "speed with two threads over one, segments": from_table[0].wall / from_table[1].wall,
     }
+    if "brief" not in sys.argv:
+        source, bam = "10 million reads, by position", bismark_bam(10_000_000)
+        one, two = (run(source, "bipolar", "--alignments", bam, threads) for threads in (1, 2))
+        ratios["speed with two threads over one, 10 million reads"] = one.wall / two.wall
+        source, bam = "5 million reads, in Bismark's order", bismark_bam(by_position=False)
+        floor, one = count(source, bam), run(source, "bipolar", "--alignments", bam)
+        ratios["CPU time over samtools', reads in Bismark's order"] = one.cpu / floor.cpu
+        source, table = f"{SEGMENTS:,} distinct segments", segment_table()
+        one, two = (run(source, "bipolar", "--segments", table, threads) for threads in (1, 2))
+        ratios["speed with two threads over one, segments"] = one.wall / two.wall
+        ratios["thousands of distinct segments a CPU second"] = SEGMENTS / one.cpu / 1000
+    print_table(rows)
     figures = {name: f"{ratio:.2f}" for name, ratio in ratios.items()}
-    figures["distinct segments a CPU second"] = f"{SEGMENTS / from_table[0].cpu:,.0f}"
     print_table([{"`bipolar`": name, "measured": figure} for name, figure in figures.items()])
 
 

@@ -1,10 +1,12 @@
 """The default clustering: a prior learnt from the region, and only the clusters that are separate."""
 
+from functools import cache, partial
+
 import numpy as np
 
 from mglex_core.arrays import Floats, Integers
 from mglex_core.methylation.clustering.blocks import match_blocks, pattern_blocks
-from mglex_core.methylation.clustering.membership import assign
+from mglex_core.methylation.clustering.membership import Membership, assign
 from mglex_core.methylation.clustering.mixture import MAX_CLUSTERS, best_partition, log_terms
 from mglex_core.methylation.clustering.patterns import distinct_patterns, site_levels, sum_over_calls, tally
 from mglex_core.methylation.clustering.reads import UNASSIGNED, Clustering, RegionReads, numbered_by_size
@@ -15,73 +17,78 @@ from mglex_core.runs import run_hashes
 _WEIGHTS = (0.25, 1.0, 4.0, 16.0)  # a + b of the prior
 _FIRST_WEIGHT = 1.0
 _LOGIT_STEP = 0.5  # levels are rounded to this, so that sites share tables
-_ROUNDS = 3
+_ROUNDS = 4
 
 
 def separate_clusters(region: RegionReads, alpha: float) -> Clustering:
     """The region needs a read."""
     sites, hashes = len(region.sites), run_hashes(region.cells, region.offsets[:-1], region.offsets[1:])
     patterns, pattern_of_read = distinct_patterns(region, hashes)
-    pooled = tally(patterns, np.zeros_like(patterns.counts), sites)
-    terms_of = {weight: _terms(alpha, pooled, weight, len(region.reads)) for weight in _WEIGHTS}
+    together = np.zeros_like(patterns.counts)
+    pooled = tally(patterns, together, sites)
+    terms_of = cache(partial(_terms, alpha, pooled, len(region.reads)))
+    terms = terms_of(_FIRST_WEIGHT)
+    # Short reads are hard to link along a region, so one start parts them by their levels.
+    excess = sum_over_calls(patterns, np.arange(2) - site_levels(pooled)[:, None])
+    labels = best_partition(patterns, terms, (excess > 0).astype(np.int64))[1]
+    if np.ptp(labels):
+        counts = _counts(patterns, labels, sites)
+        terms = max(map(terms_of, _WEIGHTS), key=lambda own: float(own.scores(*counts).sum()))
+        labels = _separate(patterns, terms, labels)
+    found = _members(patterns, labels, sites) if np.ptp(labels) else None
+    if found is None:
+        score = float(terms.scores(pooled, np.array([len(region.reads)]))[0])
+        return Clustering(
+            region, together[pattern_of_read], np.ones(len(region.reads)), pooled, np.ones(1), score, 1
+        )
 
-    def fit(labels: Integers) -> tuple[float, float]:
-        """The best log posterior of a partition, and the prior's weight that gives it."""
-        used = labels != UNASSIGNED
-        counts = tally(patterns, labels, sites), np.bincount(labels[used], patterns.counts[used]).astype(int)
-        return max((float(terms.scores(*counts).sum()), weight) for weight, terms in terms_of.items())
-
-    labels = _search(patterns, terms_of[_FIRST_WEIGHT], pooled)
-    if labels.any() and (weight := fit(labels)[1]) != _FIRST_WEIGHT:
-        labels = improved(patterns, terms_of[weight], labels, MAX_CLUSTERS)[1]
-    weight = fit(labels)[1]
-    for _ in range(_ROUNDS):
-        labels = merge_unseparated(patterns, terms_of[weight], labels)
-        moved = improved(patterns, terms_of[weight], labels, int(labels.max()) + 1)[1]
-        if (moved == labels).all():
-            break
-        labels = moved
-    else:
-        labels = merge_unseparated(patterns, terms_of[weight], labels)
-
-    score, weight = fit(labels)
-    probabilities: Floats = np.ones(len(labels))
-    shares: Floats = np.ones(1)
-    blocks = 1
-    if labels.any():
-        found = assign(patterns, labels, sites)
-        if (
-            found.labels.max() > 0
-            and ((matched := match_blocks(patterns, found.labels, found.differing)) != found.labels).any()
-        ):
-            found = assign(patterns, matched, sites)
-        if len(np.unique(found.labels[found.labels != UNASSIGNED])) > 1:
-            labels, probabilities, shares = found.labels, found.probabilities, found.shares
-            blocks = int(pattern_blocks(patterns, labels, found.differing).max()) + 1
-        else:
-            labels = np.zeros_like(labels)
-            score = fit(labels)[0]
-    labels, order = numbered_by_size(labels, patterns.counts)
+    score = float(terms.scores(*_counts(patterns, labels, sites)).sum())
+    labels, order = numbered_by_size(found.labels, patterns.counts)
     return Clustering(
         region,
         labels[pattern_of_read],
-        np.where(labels == UNASSIGNED, np.nan, probabilities)[pattern_of_read],
+        np.where(labels == UNASSIGNED, np.nan, found.probabilities)[pattern_of_read],
         tally(patterns, labels, sites),
-        shares[order] / shares[order].sum(),
+        found.shares[order] / found.shares[order].sum(),
         score,
-        blocks,
+        int(pattern_blocks(patterns, labels, found.differing).max()) + 1,
     )
 
 
-def _terms(alpha: float, pooled: Integers, weight: float, reads: int) -> LogTerms:
+def _separate(patterns: Patterns, terms: LogTerms, labels: Integers) -> Integers:
+    """After a merge, reads may fit another cluster better; they move, but open no new one."""
+    room = MAX_CLUSTERS
+    for _ in range(_ROUNDS):
+        moved = improved(patterns, terms, labels, room)[1]
+        if room < MAX_CLUSTERS and (moved == labels).all():
+            break
+        labels = merge_unseparated(patterns, terms, moved)
+        room = int(labels.max()) + 1
+    return labels
+
+
+def _members(patterns: Patterns, labels: Integers, sites: int) -> Membership | None:
+    """None unless two clusters get reads."""
+
+    def is_split(found: Membership) -> bool:
+        return len(np.unique(found.labels[found.labels != UNASSIGNED])) > 1
+
+    found = assign(patterns, labels, sites)
+    if (
+        is_split(found)
+        and ((matched := match_blocks(patterns, found.labels, found.differing)) != found.labels).any()
+    ):
+        found = assign(patterns, matched, sites)
+    return found if is_split(found) else None
+
+
+def _counts(patterns: Patterns, labels: Integers, sites: int) -> tuple[Integers, Integers]:
+    return tally(patterns, labels, sites), np.bincount(labels, patterns.counts).astype(np.int64)
+
+
+def _terms(alpha: float, pooled: Integers, reads: int, weight: float) -> LogTerms:
     """Each site's prior has the mean of all reads there."""
     levels = site_levels(pooled)
     odds: Floats = np.exp(np.rint(np.log(levels / (1 - levels)) / _LOGIT_STEP) * _LOGIT_STEP)
     priors = weight * np.stack([odds / (1 + odds), 1 / (1 + odds)], axis=1)
     return log_terms(alpha, priors, pooled[0].sum(1), reads)
-
-
-def _search(patterns: Patterns, terms: LogTerms, pooled: Integers) -> Integers:
-    """Short reads are hard to link along a region, so one start parts them by their levels."""
-    excess = sum_over_calls(patterns, np.arange(2) - site_levels(pooled)[:, None])
-    return best_partition(patterns, terms, (excess > 0).astype(np.int64))[1]

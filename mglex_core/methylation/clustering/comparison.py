@@ -1,31 +1,44 @@
 """Whether samples have different shares of a region's clusters."""
 
+from itertools import product
+
 import numpy as np
 
-from mglex_core.arrays import Floats
+from mglex_core.arrays import Floats, Integers
+
+_MAIN_WEIGHT = 0.8  # of the error rate, so that a few small clusters cost the main comparison little power
 
 
-def sample_p_value(counts: Floats) -> float:
-    """Fisher's exact test of each cluster in each sample against the rest, with Bonferroni's correction.
+def sample_p_value(counts: Floats, levels: Floats) -> float:
+    """From `counts` in shape (clusters, samples), and the clusters' levels. NaN without two samples.
 
-    `counts` has shape (clusters, samples). The clusters were found without regard to samples, so the reads
-    that made them may also be tested. NaN if fewer than two samples have reads.
+    The clusters were found without regard to samples, so the reads that made them may also be tested.
     """
-    counts = counts[:, counts.any(0)].astype(np.int64)
-    if counts.shape[1] < 2:
+    table = counts[:, counts.any(0)].astype(np.int64)
+    if table.shape[1] < 2:
         return np.nan
-    if len(counts) < 2:
-        return 1.0
-    # Of two clusters or two samples, each is the other's rest.
-    rows, columns = (range(size if size > 2 else 1) for size in counts.shape)
-    factorials = np.append(0, np.cumsum(np.log(np.arange(1, counts.sum() + 1))))
-    sizes, depths = counts.sum(1), counts.sum(0)
-    least = min(
-        _fisher(factorials, counts[row, column], sizes[row], depths[column])
-        for row in rows
-        for column in columns
+    if len(table) < 3:
+        return _cell_by_cell(table) if len(table) == 2 else 1.0
+    # The main comparison is of the lower clusters with the higher, divided where they differ most.
+    order = np.argsort(levels, kind="stable")
+    sizes = table[order].sum(1)
+    below, excess = (
+        np.cumsum(sizes)[:-1],
+        np.cumsum(sizes * (levels[order] - np.average(levels[order], weights=sizes))),
     )
-    return min(least * len(rows) * len(columns), 1.0)
+    cut = 1 + int(np.argmax(excess[:-1] ** 2 / (below * (sizes.sum() - below))))
+    main = np.add.reduceat(table[order], [0, cut])
+    return min(_cell_by_cell(main) / _MAIN_WEIGHT, _cell_by_cell(table) / (1 - _MAIN_WEIGHT), 1.0)
+
+
+def _cell_by_cell(table: Integers) -> float:
+    """Fisher's exact test of each cell against the rest, with Bonferroni's correction."""
+    # Of two clusters or two samples, each is the other's rest.
+    cells = list(product(*(range(size if size > 2 else 1) for size in table.shape)))
+    factorials = np.append(0, np.cumsum(np.log(np.arange(1, table.sum() + 1))))
+    sizes, depths = table.sum(1), table.sum(0)
+    least = min(_fisher(factorials, table[row, column], sizes[row], depths[column]) for row, column in cells)
+    return min(least * len(cells), 1.0)
 
 
 def _fisher(factorials: Floats, observed: int, size: int, depth: int) -> float:

@@ -56,7 +56,9 @@ def log_terms(alpha: float, priors: Floats, depths: Integers, reads: int) -> Log
 
 
 def _log_rising(starts: list[float], terms: int) -> Floats:
-    return np.insert(np.cumsum(np.log(np.arange(terms)[:, None] + starts), axis=0), 0, 0, axis=0)
+    table = np.zeros((terms + 1, len(starts)))
+    np.cumsum(np.log(np.arange(terms)[:, None] + starts), axis=0, out=table[1:])
+    return table
 
 
 def _better_apart(region: RegionReads, terms: LogTerms, hashes: Integers) -> Integers:

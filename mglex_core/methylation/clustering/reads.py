@@ -81,7 +81,8 @@ class Clustering:
     @cached_property
     def sample_p(self) -> float:
         """NaN unless two samples have reads here."""
-        return sample_p_value(self.sample_counts) if self.region.sample_names else np.nan
+        levels = self.tallies[:, :, 1].sum(1) / np.maximum(self.tallies.sum((1, 2)), 1)
+        return sample_p_value(self.sample_counts, levels) if self.region.sample_names else np.nan
 
     def _count(self, labels: Integers, columns: Integers, width: int) -> Floats:
         rows = len(self.tallies) + 1

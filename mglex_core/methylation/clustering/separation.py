@@ -26,7 +26,7 @@ def merge_unseparated(patterns: Patterns, terms: LogTerms, labels: Integers) -> 
     gains = np.stack([_merge_gains(terms, tallies, sizes, cluster) for cluster in range(len(sizes))])
     while np.isfinite(gains.max()):
         kept, other = divmod(int(gains.argmax()), len(sizes))
-        if gains[kept, other] < 0 and separation(patterns, labels, tallies, kept, other) > LEAST_EVIDENCE:
+        if gains[kept, other] < 0 and are_separate(patterns, labels, tallies, kept, other):
             gains[kept, other] = gains[other, kept] = -np.inf
             continue
         labels[labels == other] = kept
@@ -46,8 +46,8 @@ def _merge_gains(terms: LogTerms, tallies: Integers, sizes: Integers, cluster: i
     return gains
 
 
-def separation(patterns: Patterns, labels: Integers, tallies: Integers, first: int, second: int) -> float:
-    """The evidence that few reads lie between two clusters, at the sites where those differ most."""
+def are_separate(patterns: Patterns, labels: Integers, tallies: Integers, first: int, second: int) -> bool:
+    """Whether few reads lie between two clusters, at the sites where those differ most."""
     pair = tallies[[first, second]]
     gaps = _sure_gaps(pair)
     chances = call_chances(pair, site_levels(pair), 1)
@@ -60,10 +60,11 @@ def separation(patterns: Patterns, labels: Integers, tallies: Integers, first: i
     agreeing, calls = sums[rows, (labels[rows] == second).astype(np.int64)].T.astype(np.int64)
     weights = patterns.counts[rows] * (calls > 1)
     if not weights.any():
-        return 0
+        return False
     is_long = 2 * calls >= np.average(calls, weights=weights)  # the others would fill any valley
-    return max(
-        mixture_evidence(agreeing, calls, weights), valley_evidence(agreeing, calls, weights * is_long)
+    return (
+        mixture_evidence(agreeing, calls, weights) > LEAST_EVIDENCE
+        or valley_evidence(agreeing, calls, weights * is_long) > LEAST_EVIDENCE
     )
 
 

@@ -97,12 +97,19 @@ def test_a_deep_amplicon_keeps_its_rare_group():
 
 def test_two_samples_get_fishers_test():
     for counts in np.random.default_rng(0).integers(1, 40, (20, 2, 2)):
-        assert sample_p_value(counts) == pytest.approx(stats.fisher_exact(counts).pvalue)
+        assert sample_p_value(counts, np.arange(2)) == pytest.approx(stats.fisher_exact(counts).pvalue)
 
 
 def test_many_samples_keep_the_level():
     tables = np.random.default_rng(0).multinomial(30, [0.6, 0.35, 0.05], (400, 4)).swapaxes(1, 2)
-    assert 0 < np.mean([sample_p_value(counts) < 0.05 for counts in tables]) <= 0.05
+    assert 0 < np.mean([sample_p_value(counts, np.arange(3)) < 0.05 for counts in tables]) <= 0.05
+
+
+def test_small_clusters_hardly_weaken_the_main_comparison():
+    counts, levels = np.array([[24, 38], [23, 9], [1, 2], [2, 1]]), np.array([0.05, 0.9, 0.2, 0.7])
+    assert sample_p_value(counts, levels) == pytest.approx(
+        stats.fisher_exact([[25, 40], [25, 10]]).pvalue / 0.8
+    )
 
 
 def test_unphased_variants_pool_without_the_association_of_chance():
