@@ -14,7 +14,7 @@ def sample_p_value(counts: Floats, levels: Floats) -> float:
 
     The clusters were found without regard to samples, so the reads that made them may also be tested.
     """
-    table = counts[:, counts.any(0)].astype(np.int64)
+    table, levels = counts[counts.any(1)][:, counts.any(0)].astype(np.int64), levels[counts.any(1)]
     if table.shape[1] < 2:
         return np.nan
     if len(table) < 3:

@@ -97,6 +97,7 @@ def index_ending(header: AlignmentHeader) -> str:
 def sort_and_index(source: Path, given: StrPath, target: Path, index: Path | None, threads: int) -> None:
     import pysam  # takes a while
 
+    verbosity = pysam.set_verbosity(0)  # htslib takes plain gzip, but warns that it has no end marker
     try:
         options = "--no-PG", "-m", "256M", "-@", str(threads - 1), "-T", str(source), "-O", "bam"
         pysam.sort(*options, "-o", str(target), str(source))
@@ -105,3 +106,5 @@ def sort_and_index(source: Path, given: StrPath, target: Path, index: Path | Non
     except pysam.utils.SamtoolsError as error:
         remedy = "check that the disks have room, and that `samtools view` reads the file"
         raise InputError("the alignments could not be sorted", remedy, given) from error
+    finally:
+        pysam.set_verbosity(verbosity)
