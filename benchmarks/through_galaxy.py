@@ -35,7 +35,8 @@ def inputs_of(workflow, folder, history):
         if item.get("type") == "paired":
             return pair(*map(reference, item["elements"]))
         if item["class"] == "Collection":
-            return history.collect("list", {part["identifier"]: reference(part) for part in item["elements"]})
+            parts = {part["identifier"]: reference(part) for part in item["elements"]}
+            return history.collect("list", parts) if all(parts.values()) else None
         path = folder / Path(item["path"]).name
         return upload(history, path, item["filetype"]) if path.exists() else None
 
@@ -48,7 +49,7 @@ def largest_job_mb():
     sizes = [0]
     for process in psutil.Process(os.getppid()).children(recursive=True):
         with suppress(psutil.Error):
-            if "mglex_core" in process.cmdline():
+            if "mglex_core.cli.galaxy" in process.cmdline():
                 sizes.append(process.memory_info().rss)
     return max(sizes) // 2**20
 

@@ -24,6 +24,8 @@ def write_binnings(folder):
     }
     for name, table in tables.items():
         table.select("contig", "bin").write_csv(folder / name, separator="\t")
+    seeds = tables["seeds.tsv"].filter(bin="genome_3")
+    seeds.select("contig").write_csv(folder / "seed-list.txt", include_header=False)
 
 
 def make(folder, scale):
