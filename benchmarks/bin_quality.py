@@ -5,11 +5,20 @@ first run builds three such sets, which takes about ten minutes and needs what `
 """
 
 from argparse import ArgumentParser
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import polars as pl
-from build_marker_set import FOLDER, FOLDS, build, fold_of_each_order, genomes_outside, training_genomes
+from build_marker_set import (
+    FOLDER,
+    FOLDS,
+    build,
+    fold_of_each_order,
+    genomes_outside,
+    reduced_prevalences,
+    training_genomes,
+)
 from measure import DATA, MGLEX, SCRATCH, community, measure, print_table
 from public_genomes import published_mags, whole_genomes
 
@@ -18,7 +27,7 @@ from mglex_core.metagenome.formats.bins import read_bins
 from mglex_core.metagenome.formats.marker_set import DEFAULT_FOLDER, PROFILES, read_marker_set
 from mglex_core.metagenome.formats.profiles import read_default_profiles
 from mglex_core.metagenome.markers.genes import count_copies
-from mglex_core.metagenome.markers.quality import bin_quality, grade_bins
+from mglex_core.metagenome.markers.quality import REDUCED, bin_quality, grade_bins
 from mglex_core.metagenome.markers.search import MarkerSearch, tabulate
 from mglex_core.metagenome.report.bin_warnings import MIXTURE, PARTS
 
@@ -34,24 +43,34 @@ def searcher(fold):
     return MarkerSearch(read_default_profiles(folder)), read_marker_set(folder)
 
 
-def estimate(sequences, lineage, held_out):
+def find(sequences, fold=None):
+    search, marker_set = searcher(fold)
+    return tabulate(search.find_genes(sequences), marker_set)
+
+
+def fold_of(genome, held_out):
+    return fold_of_each_order()[genome.lineage[:4]] if held_out else None
+
+
+def estimate(markers, marker_set=None):
     """Completeness and contamination in percent, and the grade."""
-    search, marker_set = searcher(fold_of_each_order().get(lineage[:4]) if held_out else None)
-    markers = tabulate(search.find_genes(sequences), marker_set)
-    quality = bin_quality(count_copies(markers, np.zeros(len(markers.contigs), int), 1), marker_set)
+    copies = count_copies(markers, np.zeros(len(markers.contigs), int), 1)
+    quality = bin_quality(copies, marker_set or markers.marker_set)
     (grade,) = grade_bins(quality.completeness, quality.contamination)
     return 100 * quality.completeness[0], 100 * quality.contamination[0], grade
 
 
 def mags(held_out):
-    """Of the MAGs, only some Patescibacteria had a part in the set."""
-    genomes = published_mags()
-    found = [
-        estimate(mag.sequences(), mag.lineage, held_out and mag in training_genomes()) for mag in genomes
-    ]
-    errors = np.abs(
-        np.array([row[:2] for row in found]) - [(m.completeness, m.contamination) for m in genomes]
-    )
+    """Six MAGs gave the set its prevalences for reduced bacteria. Each is scored with those of the others."""
+    genomes, default = published_mags(), read_marker_set()
+    found = {mag: find(mag.sequences()) for mag in genomes}
+    reduced = {mag: found[mag] for mag in training_genomes() if mag in found}
+    errors = np.zeros((len(genomes), 2))
+    for row, mag in enumerate(genomes):
+        others = {other: genes for other, genes in reduced.items() if other != mag or not held_out}
+        prevalences = default.prevalences | {REDUCED: default.bacterial * reduced_prevalences(others)}
+        figures = estimate(found[mag], replace(default, prevalences=prevalences))[:2]
+        errors[row] = np.abs(np.subtract(figures, (mag.completeness, mag.contamination)))
     rows = []
     for taxon in ("", "Patescibacteria", "Archaea"):
         chosen = errors[[not taxon or taxon in mag.lineage for mag in genomes]]
@@ -61,7 +80,9 @@ def mags(held_out):
 
 
 def genomes(held_out):
-    found = {genome: estimate(genome.sequences(), genome.lineage, held_out) for genome in whole_genomes()}
+    found = {
+        genome: estimate(find(genome.sequences(), fold_of(genome, held_out))) for genome in whole_genomes()
+    }
     rows = []
     for domain in ("Bacteria", "Archaea"):
         grades = [grade for genome, (*_, grade) in found.items() if domain in genome.lineage]
@@ -114,7 +135,7 @@ def exact(held_out):
         for name, genome, length, _ in main_sources(members, "genome").rows():
             contigs = members.filter(bin=name)["contig"].to_list()
             sequences = Sequences(contigs, contigs, [bases[contig] for contig in contigs])
-            found = estimate(sequences, by_name[genome].lineage, held_out)[0]
+            found = estimate(find(sequences, fold_of(by_name[genome], held_out)))[0]
             errors.append(found - min(100 * length / sizes[genome], 100))
         means = {"completeness error": np.abs(errors).mean(), "bias": np.mean(errors)}
         rows.append({"bins of": binner, "count": len(errors), **means})

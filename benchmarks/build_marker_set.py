@@ -70,16 +70,20 @@ def family_table(found):
     for phylum, share in (("Halobacteriota", 0.65), ("Nanohaloarchaeota", 0.7)):
         if len(copies := copies_in(found, phylum)):
             archaeal &= ((copies > 0).mean(0) >= share) & ((copies > 1).mean(0) <= 0.1)
-    reduced = copies_in(found, "Patescibacteria") > 0
     table = {
         "marker": marker_set.families,
         "length": marker_set.lengths,
         "weight": operon_weights(whole, "Bacteria", bacterial) + operon_weights(whole, "Archaea", archaeal),
         BACTERIA: bacterial * (bacteria > 0).mean(0),
         ARCHAEA: archaeal * 1.0,
-        REDUCED: bacterial * (reduced.sum(0) + 0.1) / (len(reduced) + 0.1),
+        REDUCED: bacterial * reduced_prevalences(found),
     }
     return pl.DataFrame(table).filter(bacterial | archaeal)
+
+
+def reduced_prevalences(found):
+    present = copies_in(found, "Patescibacteria") > 0
+    return (present.sum(0) + 0.1) / (len(present) + 0.1)
 
 
 def operon_weights(found, domain, kept):
