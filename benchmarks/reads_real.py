@@ -9,11 +9,11 @@ from measure import DATA, print_table
 from scipy.special import comb
 
 from mglex_core import api
+from mglex_core.methylation.clustering.comparison import sample_p_value
 
 MOUSE, FIBERS, SNRPN = (DATA / "methylation" / name for name in ("nanomethviz", "fibertools", "snappymeth"))
 MOUSE_CALLS, HALF = MOUSE / "haplotypes.calls.tsv.gz", FIBERS / "half-methylated.calls.tsv.gz"
 QUIETLY = {"pictures": 0, "threads": 1}
-rng = np.random.default_rng(2015)
 
 
 def read(path):
@@ -87,7 +87,7 @@ def imprinted():
 
 
 def small_groups():
-    table, rows = read(HALF), []
+    table, rows, rng = read(HALF), [], np.random.default_rng(2015)
     for name, is_shuffled in (("shuffled within sites", True), ("as they are", False)):
         own = table.filter(pl.col("chrom").str.ends_with("s") == is_shuffled)
         found = api.dpm(calls=own, **QUIETLY).regions["clusters"]
@@ -154,25 +154,30 @@ def samples(trials=200):
         table.with_columns(chrom=pl.lit("all"), read=pl.int_range(pl.len())), "all", 0, 2**31
     )
     for gene, reads in loci.items():
+        rng = np.random.default_rng(0)
+        # Clustering is blind to samples, so one result serves for every random split.
+        result = api.dpm(calls=as_calls(reads, "all"), **QUIETLY)
+        sizes, levels = (result.clusters[name].to_numpy() for name in ("size", "level"))
+        halves = rng.binomial(sizes, 0.5, (10_000, len(sizes)))
+        null = np.array([sample_p_value(np.c_[half, sizes - half], levels) for half in halves])
         kinds = reads.filter(pl.col("calls").list.len() >= 5).partition_by("haplotype")
-
-        def split(reads=reads):
-            return reads.with_columns(sample=rng.choice(["a", "b"], len(reads)))
-
-        def mixed(kinds=kinds):
-            counts = (rng.multinomial(50, [share, 1 - share]) for share in (0.5, rng.choice([0.2, 0.8])))
-            return pl.concat(
-                kind[rng.integers(len(kind), size=count)].with_columns(sample=pl.lit(name))
-                for name, own in zip("ab", counts, strict=True)
-                for kind, count in zip(kinds, own, strict=True)
-            )
-
-        row = {"locus": gene}
-        for name, draw in (("one sample split at random", split), ("50:50 against 80:20", mixed)):
-            calls = pl.concat(as_calls(draw(), f"trial{trial}") for trial in range(trials))
-            row[name] = (api.dpm(calls=calls, **QUIETLY).regions["sample_p"] < 0.05).mean()
-        rows.append(row)
+        calls = pl.concat(as_calls(two_samples(kinds, rng), f"trial{trial}") for trial in range(trials))
+        power = (api.dpm(calls=calls, **QUIETLY).regions["sample_p"] < 0.05).mean()
+        rows.append(
+            {"locus": gene, "one sample split at random": (null < 0.05).mean(), "50:50 against 80:20": power}
+        )
     print_table(rows)
+
+
+def two_samples(kinds, rng):
+    """50 reads each. A read is drawn twice only if its haplotype has too few."""
+    counts = np.array([rng.multinomial(50, [share, 1 - share]) for share in (0.5, rng.choice([0.2, 0.8]))])
+    return pl.concat(
+        kind[rng.permutation(np.resize(rng.permutation(len(kind)), own.sum()))].with_columns(
+            sample=np.repeat(["a", "b"], own)
+        )
+        for kind, own in zip(kinds, counts.T, strict=True)
+    )
 
 
 if __name__ == "__main__":
