@@ -72,7 +72,7 @@ def mutate_text(seed, rng):
         # Headers decide the most, so the start gets half of the changes.
         place = rng.randrange(min(len(parts), rng.choice([30, len(parts)])))
         parts[place] = rng.choice(
-            [rng.choice(EDGE_CELLS), rng.choice(parts), parts[place] * rng.choice([2, 300])]
+            [rng.choice(EDGE_CELLS), rng.choice(parts), parts[place][:9999] * rng.choice([2, 300])]
         )
     data = bytearray(b"".join(parts))
     if rng.random() < 0.3:

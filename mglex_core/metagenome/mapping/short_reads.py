@@ -17,7 +17,6 @@ from mglex_core.metagenome.mapping.packing import CELL, PackedReads, cell_of, ha
 from mglex_core.metagenome.mapping.placements import MOST_SHARES, add_placement, gets_share
 
 _UNPAIRED, _LEAST_SCORE = 12, 25
-SHORTEST_READ = _LEAST_SCORE
 _CLOSE = 25  # a score at most this far under the highest possible
 _LONGEST_FRAGMENT = 1000
 _CANDIDATES = 96  # for each read and part

@@ -16,13 +16,12 @@ from mglex_core.metagenome.evidence.read_errors import (
 from mglex_core.metagenome.mapping.blocks import PlacedBlock
 from mglex_core.metagenome.mapping.index import MOTIF, MOTIF_OFFSET, SEED_LENGTH
 from mglex_core.metagenome.mapping.placements import END, ERRORS, READ, START
-from mglex_core.metagenome.mapping.short_reads import SHORTEST_READ
 
 _LONG_BASES_TO_LEARN, _FLAWLESS_BASES_TO_LEARN, _MOST_TO_LEARN = 20_000_000, 5_000_000, 1_000_000
 # The better reads tell the error rate, since the worse ones may be of related species.
 _TYPICAL_SHARE = 0.25
 _TYPICAL_FACTOR, _STATED_FACTOR = 3.0, 2.0
-_TRIAL_READS = 2000
+_TRIAL_READS, _MOST_MISSED = 2000, 4
 
 
 class Tolerance(NamedTuple):
@@ -84,13 +83,14 @@ def learn_errors(blocks: Sequence[PlacedBlock], min_identity: float | None) -> R
 
 def _short_rate(widths: Integers, errors: Integers, lengths: Integers) -> tuple[float, float]:
     """The error rate, and the share of the bases that seeds find at that rate."""
-    lengths = np.minimum(lengths[lengths >= SHORTEST_READ], LONGEST_SHORT_READ)
+    lengths = np.minimum(lengths[lengths >= SEED_LENGTH], LONGEST_SHORT_READ)
     if not len(widths):
         return 0.0, 1.0
     random, shape = np.random.default_rng(1), (_TRIAL_READS, LONGEST_SHORT_READ)
     # A read with one error is found less often than one with none, which would make the rate look low.
     one_error = np.arange(LONGEST_SHORT_READ) == random.integers(random.choice(lengths, (_TRIAL_READS, 1)))
-    missed = _found_share(lengths, np.zeros(shape, bool)) / _found_share(lengths, one_error)
+    flawless = _found_share(lengths, np.zeros(shape, bool))
+    missed = flawless / max(_found_share(lengths, one_error), flawless / _MOST_MISSED)
     rate = error_rate(int(widths[errors == 0].sum()), round(np.sum(errors == 1) * missed))
     return rate, _found_share(lengths, random.random(shape, np.float32) < rate)
 

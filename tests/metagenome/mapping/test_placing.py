@@ -96,6 +96,10 @@ def test_qualities_tell_accurate_reads_of_a_relative_from_noisy_reads(placed):
     assert depths == pytest.approx([0, 10, 10], 0.03)
 
 
+def test_reads_as_short_as_a_seed_give_their_depth(placed):
+    assert placed({"a": A}, fasta(sequenced(A, 20, 20)[0])).depth[0, 0] == pytest.approx(20, 0.2)
+
+
 def test_adapters_and_a_contigs_end_are_clipped(placed):
     reads = [A[100:200] + C[:50], reverse(C[100:150] + A[1000:1100]), C[200:280] + A[:70]]
     assert placed({"a": A}, fastq(reads)).depth[0, 0] * len(A) == pytest.approx(270, abs=4)
