@@ -28,13 +28,13 @@ def nearest_bins(
     order = order[labels[order] >= 0]
     members = Membership(order, labels[order], np.ones(len(order)), len(names))
     model = model or _rough_model(evidence, _sample(members, *_TO_FIT), names)
-    distances = np.full((len(model.named_bins) + 1,) * 2, np.nan)
+    distances = np.full((len(model.named_bins) + 1,) * 2, np.nan, np.float32)
     if model.submodels:
         sample = evidence.take(_sample(members, *_TO_SCORE).rows).with_samples(model.samples)
         distances[:-1, :-1] = bin_distances(model, sample)
     np.fill_diagonal(distances, np.nan)
     places = positions(names, model.named_bins)  # a bin that the model lacks gets the last, empty row
-    distances = np.nan_to_num(distances[np.ix_(places, places)], nan=np.inf)
+    distances = np.nan_to_num(distances[np.ix_(places, places)], copy=False, nan=np.inf)
     nearest, least = distances.argmin(axis=1), distances.min(axis=1)
     found = [
         names[other] if distance < np.inf else "" for other, distance in zip(nearest, least, strict=True)

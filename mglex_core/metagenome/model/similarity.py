@@ -22,6 +22,7 @@ from mglex_core.progress import report_progress
 COMMON_LENGTH = 1000
 _MOST_CONTIGS = 100_000
 _FAR = 20.0
+_SERIES_GAP = 4.0  # beyond it, log(1 + x) is x to seven decimals
 _MOST_FROM_COVERAGE = 1.0  # in log likelihood, between any two bins
 _LEAST_SHARE = 1e-4  # a contig with less in both bins of a pair is left out of its sums
 _MOST_BINS = 32  # so is one with both outside its likeliest bins, or time would be cubic in the bins
@@ -36,14 +37,17 @@ def bin_distances(model: Model, evidence: Evidence, threads: int = 1) -> Floats:
     count = len(model.named_bins)
     sums = np.zeros((2, count, count))
     blocks = slices(len(evidence.names), block_rows(count)) if count else []
-    work = partial(_block_sums, model, model_features(model, evidence))
-    for block, (bins, values) in zip(blocks, ordered_map(work, blocks, threads), strict=True):
+    work = partial(_block_shares, model, model_features(model, evidence))
+    for block, shares in zip(blocks, ordered_map(work, blocks, threads), strict=True):
         report_progress("Comparing bins", block.stop, len(evidence.names))
-        sums[:, bins] += values
-    weights, losses = sums[0] + sums[0].T, sums[1] + sums[1].T
-    distances: Floats = losses / np.where(weights > 0, weights, np.nan)
+        _add_losses(*shares, sums)
+    weights, distances = sums
+    weights += weights.T
+    distances += distances.T
+    weights[weights == 0] = np.nan
+    distances /= weights
     np.fill_diagonal(distances, 0)
-    return distances
+    return np.asarray(distances)
 
 
 def _chosen_contigs(evidence: Evidence) -> Integers:
@@ -82,8 +86,10 @@ def _log_likelihoods(model: Model, scores: list[Score | None], count: int) -> Fl
     return kinship
 
 
-def _block_sums(model: Model, features: list[Features | None], block: slice) -> tuple[Integers, Floats]:
-    """Some bins; and for each, against all bins, the weight and loss of the contigs that prefer it."""
+def _block_shares(
+    model: Model, features: list[Features | None], block: slice
+) -> tuple[Floats, Floats, Integers, Integers]:
+    """The contigs' shares in all bins, as logarithms and as they are; and the rows and bins of the large."""
     scores = score_rows(model, features, block, with_misfit=False)
     values = _log_likelihoods(model, scores, block.stop - block.start)
     has_evidence = np.any([score.log_likelihood.any(axis=1) for score in scores if score is not None], axis=0)
@@ -95,30 +101,30 @@ def _block_sums(model: Model, features: list[Features | None], block: slice) -> 
     if values.shape[1] > _MOST_BINS:
         least = np.maximum(least, np.partition(values, -_MOST_BINS, axis=1)[:, -_MOST_BINS])
     bins, rows = map(np.ascontiguousarray, np.nonzero(least <= values.T))
-    present, places = np.unique(bins, return_inverse=True)
-    sums = np.zeros((2, len(present), values.shape[1]))
     values = np.ascontiguousarray(values, np.float64)
-    _add_losses(values, np.exp(values.clip(min=-60)), rows, bins, places, sums)
-    return present, sums
+    return values, np.exp(values.clip(min=-60)), rows, bins
 
 
 @kernel
-def _add_losses(
-    logs: Floats, shares: Floats, rows: Integers, bins: Integers, places: Integers, sums: Floats
-) -> None:
+def _add_losses(logs: Floats, shares: Floats, rows: Integers, bins: Integers, sums: Floats) -> None:
     """For each contig with a bin that it may be in, its weight and loss against every less likely bin."""
     for pair in range(len(rows)):
-        row, weights, losses = rows[pair], sums[0, places[pair]], sums[1, places[pair]]
-        own, share = logs[row, bins[pair]], shares[row, bins[pair]]
-        for other in range(logs.shape[1]):
-            gap = own - logs[row, other]
-            if gap >= 0:
-                ratio = shares[row, other] / share
+        row, weights, losses = logs[rows[pair]], sums[0, bins[pair]], sums[1, bins[pair]]
+        others = shares[rows[pair]]
+        own, share = row[bins[pair]], others[bins[pair]]
+        inverse = 1 / share
+        for other in range(len(row)):  # the many far bins, with no branch or logarithm
+            gap, ratio = own - row[other], others[other] * inverse
+            weight = share * (1 + ratio * ratio) / (1 + ratio) * (gap > _SERIES_GAP)
+            weights[other] += weight
+            losses[other] += weight * (gap + ratio * ratio - log(2))
+        for other in range(len(row)):
+            gap = own - row[other]
+            if gap >= 0 and gap <= _SERIES_GAP:
+                ratio = others[other] * inverse
                 weight = share * (1 + ratio * ratio) / (1 + ratio) * (1 if gap else 0.5)
-                # Most bins are far, and for them the logarithm is known.
-                saved = log((1 + ratio * ratio) / 2) if ratio > 1e-5 else -log(2)
                 weights[other] += weight
-                losses[other] += weight * max(gap + saved, 0)
+                losses[other] += weight * max(gap + log((1 + ratio * ratio) / 2), 0)
 
 
 def average_linkage(names: list[str], distances: Floats) -> Tree:
