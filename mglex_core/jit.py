@@ -24,10 +24,15 @@ def lean_kernel(function: Function) -> Function:
     return cast(Function, Kernel(function, _nrt=False, forceinline=True))
 
 
+def summing_kernel(function: Function) -> Function:
+    """A lean kernel whose sums may be taken in any order, so that they use vector instructions."""
+    return cast(Function, Kernel(function, _nrt=False, forceinline=True, fastmath=True))
+
+
 class Kernel:
     """Imports numba only when it is called, which spares other runs a quarter of a second."""
 
-    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
+    def __init__(self, function: Callable[..., Any], **options: object) -> None:
         update_wrapper(self, function)
         self.py_func = function
         self.options = {"nogil": True, "error_model": "numpy", **options}

@@ -3,24 +3,29 @@
 import numpy as np
 
 from mglex_core.arrays import Flags, Floats, Integers
+from mglex_core.parallel import ordered_map
 
 _MOST_POINTS = 2000  # a cut is chosen on a sample, and applied to all
-_ROUNDS = 6
+_ROUNDS, _POWER_STEPS = 4, 6
 
 
 def cut_into_pieces(
-    rows: Integers, points: Floats, noise: Floats, sizes: Integers, most: float
-) -> list[Integers]:
-    """Halve until the sizes in each piece add up to `most` or less, or its points are all alike."""
-    pieces, waiting = [], [rows] if len(rows) else []
+    groups: list[Integers], points: Floats, noise: Floats, sizes: Floats, threads: int
+) -> Integers:
+    """Each point's piece. Groups are halved until their sizes add up to 1 or less, or are all alike."""
+
+    def halves(rows: Integers) -> list[Integers]:
+        side = _halve(points[rows], noise[rows]) if sizes[rows].sum() > 1 else np.zeros(len(rows), bool)
+        return [part for part in (rows[side], rows[~side]) if len(part)]
+
+    labels, count, waiting = np.zeros(len(points), np.int64), 0, groups
     while waiting:
-        rows = waiting.pop()
-        side = _halve(points[rows], noise[rows]) if len(rows) > 1 and sizes[rows].sum() > most else None
-        if side is None or side.all() or not side.any():
-            pieces.append(rows)
-        else:
-            waiting += [rows[side], rows[~side]]
-    return pieces
+        found = list(ordered_map(halves, waiting, threads))
+        waiting = [rows for parts in found if len(parts) > 1 for rows in parts]
+        for parts in found:
+            if len(parts) == 1:
+                labels[parts[0]], count = count, count + 1
+    return labels
 
 
 def _halve(points: Floats, noise: Floats) -> Flags:
@@ -32,7 +37,11 @@ def _halve(points: Floats, noise: Floats) -> Flags:
     weights = precision / np.maximum(distances / (np.median(distances) + 1e-9), 1)
     pulls = errors * np.sqrt(precision * weights / weights.sum(axis=0))
     weighted = sample * weights
-    side, centres = pulls @ np.linalg.eigh(pulls.T @ pulls)[1][:, -1] > 0, np.zeros((2, points.shape[1]))
+    scatter = pulls.T @ pulls
+    axis = scatter[scatter.diagonal().argmax()]
+    for _ in range(_POWER_STEPS):
+        axis = scatter @ (axis / (np.abs(axis).max() + 1e-30))
+    side, centres = pulls @ axis > 0, np.zeros((2, points.shape[1]))
     for _ in range(_ROUNDS):
         if side.all() or not side.any():
             break

@@ -1,4 +1,4 @@
-"""Reads that link contigs, as one more submodel of the search. It is never saved."""
+"""Reads that link contigs speak for their being in one genome."""
 
 from dataclasses import dataclass
 
@@ -6,39 +6,42 @@ import numpy as np
 
 from mglex_core.arrays import Floats, Integers, positions
 from mglex_core.metagenome.evidence.links import Links
-from mglex_core.metagenome.model.calibrated.learners import Learner
 from mglex_core.metagenome.model.membership import Membership
-from mglex_core.metagenome.model.submodel import Score
 
 _FEWEST_READS = 2  # one may be a chimera
-_MOST_NEIGHBOURS = 4
-_LOG_ODDS = np.log(30.0)  # in favour of the group of a linked contig
+_MOST_NEIGHBOURS = 4  # two at each end; a contig with more is a repeat
 
 
 @dataclass(frozen=True)
 class Neighbours:
-    """The features are a contig's number, then those of its best linked contigs, or -1."""
+    rows: Integers  # (contigs, neighbours): each contig's best linked contigs, or -1
+    log_odds: float
 
-    numbers: Integers  # of the contigs in groups, ascending
-    bins: Integers
-    bin_count: int
+    def log_ratios(self, members: Membership) -> Floats:
+        """For each member, by how many of its neighbours are in its group."""
+        count = len(self.rows)
+        keys = members.bins * count + members.rows
+        order = np.argsort(keys)
+        linked, slots = np.nonzero(self.rows[members.rows] >= 0)
+        wanted = members.bins[linked] * count + self.rows[members.rows[linked], slots]
+        places = order[np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)]
+        shares = members.shares[places] * (keys[places] == wanted)
+        return (self.log_odds * np.bincount(linked, shares, len(keys))).astype(np.float32)
 
-    @classmethod
-    def fit(cls, features: Integers, members: Membership) -> "Neighbours":
-        members = members.select(members.shares > 0.5)
-        order = np.argsort(features[members.rows, 0])
-        return cls(features[members.rows[order], 0], members.bins[order], members.bin_count)
+    def joining_odds(self, labels: Integers, first: Integers, second: Integers) -> Floats:
+        """For pairs of groups, by the share of the links that leave the second which reach the first."""
+        rows, slots = np.nonzero(self.rows >= 0)
+        sources, targets = labels[rows], labels[self.rows[rows, slots]]
+        leaves, count = (sources >= 0) & (targets >= 0) & (sources != targets), len(labels)
+        keys = np.sort(sources[leaves] * count + targets[leaves])
 
-    def score(self, features: Integers) -> Score:
-        rows, columns = np.nonzero(np.isin(features[:, 1:], self.numbers))
-        odds: Floats = np.zeros((len(features), self.bin_count), np.float32)
-        np.add.at(
-            odds, (rows, self.bins[np.searchsorted(self.numbers, features[rows, columns + 1])]), _LOG_ODDS
-        )
-        return Score(odds)
+        def between(low: Integers, high: Integers) -> Integers:
+            return np.searchsorted(keys, second * count + high) - np.searchsorted(keys, second * count + low)
+
+        return self.log_odds * between(first, first + 1) / (between(first * 0, first * 0 + count) + 1)
 
 
-def links_learner(links: Links, names: list[str]) -> Learner:
+def find_neighbours(links: Links, names: list[str], odds: float) -> Neighbours:
     places = positions(links.names, names)
     ends = places[np.append(links.first, links.second)], places[np.append(links.second, links.first)]
     counts = np.tile(links.counts, 2)
@@ -46,9 +49,7 @@ def links_learner(links: Links, names: list[str]) -> Learner:
     kept = kept[np.lexsort((ends[1][kept], -counts[kept], ends[0][kept]))]
     rows, others = ends[0][kept], ends[1][kept]
     ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    features = np.full((len(names), 1 + _MOST_NEIGHBOURS), -1)
-    features[:, 0] = np.arange(len(names))
     is_near = ranks < _MOST_NEIGHBOURS
-    features[rows[is_near], 1 + ranks[is_near]] = others[is_near]
-    # The search only scores, so it does not miss the rest of a submodel's interface.
-    return Learner("links", features, Neighbours.fit, 1.0)  # type: ignore[arg-type]
+    neighbours = np.full((len(names), _MOST_NEIGHBOURS), -1)
+    neighbours[rows[is_near], ranks[is_near]] = others[is_near]
+    return Neighbours(neighbours, float(np.log(odds)))

@@ -1,27 +1,30 @@
 """From the evidence on an assembly to its bins, with every contig accounted for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mglex_core.arrays import Integers, positions
-from mglex_core.metagenome.binning.clues import gather_clues
-from mglex_core.metagenome.binning.groups import rows_by_label
-from mglex_core.metagenome.binning.placement import BIN_TOO_SMALL, place_contigs
-from mglex_core.metagenome.binning.search import find_genomes
-from mglex_core.metagenome.binning.votes import Votes
+from mglex_core.metagenome.binning.joining import join_components
+from mglex_core.metagenome.binning.members import rows_by_label
+from mglex_core.metagenome.binning.placement import place_contigs
+from mglex_core.metagenome.binning.problem import pose_problem
+from mglex_core.metagenome.binning.purity import main_genome_chances
+from mglex_core.metagenome.binning.search import find_components
+from mglex_core.metagenome.binning.tuning import Tuning
 from mglex_core.metagenome.bins import UNBINNED, Bins, join_bins
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.evidence.links import Links
 from mglex_core.metagenome.markers.genes import Markers
 from mglex_core.metagenome.model.aggregate import Model, empty_model
 from mglex_core.metagenome.model.calibrated.learners import make_learners, name_order
+from mglex_core.metagenome.model.calibrated.outliers import WithOutliers
 from mglex_core.metagenome.model.calibrated.training import train_calibrated
 from mglex_core.metagenome.model.membership import Membership
 from mglex_core.metagenome.model.posterior import DEFAULT_MIN_PROBABILITY
-from mglex_core.metagenome.model.submodel import SUBMODELS
 
 TOO_SHORT, NO_KMERS = "too_short", "no_kmers"
+_DEPTH_OUTLIERS = 0.03  # of a stored bin's contigs, for its repeats
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Settings:
     min_length: int = 1000
     min_bin_size: int = 200_000
     min_probability: float = DEFAULT_MIN_PROBABILITY
+    tuning: Tuning = field(default_factory=Tuning)
 
 
 @dataclass(frozen=True)
@@ -52,35 +56,23 @@ def recover_genomes(assembly: Assembly, settings: Settings, threads: int) -> tup
     parts = [usable[places] for places in rows_by_label(assembly.parts[usable])]
     found = [_bin_part(assembly, rows, f"{number}_", settings, threads) for number, rows in enumerate(parts)]
     unusable = _unbinned(evidence.take(left_out), reasons[left_out].tolist())
-    bins = join_bins([*(bins for _, bins in found), unusable]).take(
-        np.argsort(np.concatenate([*parts, left_out]))
-    )
-    model = found[0][0] if len(found) == 1 else _model_of(evidence.take(usable), bins.take(usable))
+    bins = join_bins([*found, unusable]).take(np.argsort(np.concatenate([*parts, left_out])))
+    model = _model_of(evidence.take(usable), bins.take(usable))
     return _numbered_by_size(model, bins, evidence.lengths)
 
 
-def _bin_part(
-    assembly: Assembly, rows: Integers, prefix: str, settings: Settings, threads: int
-) -> tuple[Model, Bins]:
+def _bin_part(assembly: Assembly, rows: Integers, prefix: str, settings: Settings, threads: int) -> Bins:
     evidence = assembly.evidence.take(rows)
-    clues = gather_clues(evidence, assembly.markers, assembly.links, assembly.given[rows])
-    members = find_genomes(clues, settings.min_bin_size, threads)
-    if not len(members.rows):
-        return empty_model(), _unbinned(evidence, [BIN_TOO_SMALL] * len(rows))
-    filled, numbers = np.unique(members.bins, return_inverse=True)
-    names = [UNBINNED if number == members.bin_count - 1 else f"{prefix}{number}" for number in filled]
-    members = replace(members, bins=numbers, bin_count=len(filled))
-    learners = [learner for learner in clues.tolerant_learners if learner.kind in SUBMODELS]
-    votes = [
-        learner.fit(learner.features, members) for learner in clues.learners if learner.kind == Votes.kind
-    ]
-    model = train_calibrated(evidence, learners, members, names, labels_are_known=False)
-    del clues, learners
-    swayed = replace(
-        model, submodels=model.submodels + votes, weights=np.append(model.weights, [1] * len(votes))
+    problem, components = find_components(
+        pose_problem(
+            evidence, assembly.markers, assembly.links, assembly.given[rows], settings.tuning, threads
+        )
     )
-    names, bins = place_contigs(swayed, evidence, settings.min_bin_size, settings.min_probability, threads)
-    return replace(model, bins=names), bins
+    genomes = join_components(problem, components)
+    chances = main_genome_chances(problem, genomes)
+    return place_contigs(
+        evidence, genomes.members, chances, prefix, settings.min_bin_size, settings.min_probability
+    )
 
 
 def _unbinned(evidence: Evidence, reasons: list[str]) -> Bins:
@@ -95,7 +87,10 @@ def _model_of(evidence: Evidence, bins: Bins) -> Model:
         return empty_model()
     members = Membership.from_labels(positions(bins.bins, names), len(names))
     learners = make_learners(evidence, np.arange(len(evidence.names)))
-    return train_calibrated(evidence, learners, members, names, labels_are_known=False)
+    model = train_calibrated(evidence, learners, members, names, labels_are_known=False)
+    shares = np.full(len(names), _DEPTH_OUTLIERS)
+    parts = [WithOutliers(part, shares) if part.source == "coverage" else part for part in model.submodels]
+    return replace(model, submodels=parts)
 
 
 def _numbered_by_size(model: Model, bins: Bins, lengths: Integers) -> tuple[Model, Bins]:

@@ -1,63 +1,65 @@
-"""Contigs as points with known noise: the plain geometry in which groups are cut and joined."""
+"""The contigs as points, with the noise that is expected of each.
 
-from dataclasses import dataclass
+A point has three blocks of coordinates, as the model has three submodels of them: composition, absolute
+depth (all samples up or down together, as in a repeat) and relative depth (the other directions).
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from mglex_core.arrays import Floats, Integers
-from mglex_core.metagenome.model.calibrated.centres import REFERENCE_LENGTH
+from mglex_core.arrays import Floats
+from mglex_core.metagenome.binning.levels import learn_levels, level_noise, presence
+from mglex_core.metagenome.binning.signatures import learn_signatures, signature_noise
+from mglex_core.metagenome.binning.tuning import Tuning
+from mglex_core.metagenome.evidence.joined import Evidence
+from mglex_core.metagenome.model.membership import Membership
 
-# The noise only has to be roughly right: decisions rest on each group's own scatter wherever it has one.
-_SIGNATURE_NOISE = (1.3, 0.002)
-_LEVEL_NOISE = (0.04, 0.01)
-_PROFILE_NOISE = (0.02, 0.004)
-_FEWEST_READS = 8  # what it takes to assemble a contig: this sets the unit of depth
-_PROFILE_DIMENSIONS = 32
-
-
-@dataclass(frozen=True)
-class Space:
-    points: Floats  # (contigs, dimensions): the k-mer signature, then the depth's level and profile
-    noise: Floats  # like points: their variance within a genome
-    lengths: Integers
-    signature_size: int
-
-    @property
-    def depth_columns(self) -> slice:
-        return slice(self.signature_size, self.points.shape[1])
-
-    @property
-    def has_depth(self) -> bool:
-        return bool(self.points.shape[1] > self.signature_size)
+COMPOSITION, ABSOLUTE, RELATIVE = range(3)
 
 
-def make_space(signatures: Floats, long_range: Floats, lengths: Integers, depth: Floats | None) -> Space:
-    shortness = (REFERENCE_LENGTH / lengths).astype(np.float32)[:, None]
-    short, floor = _SIGNATURE_NOISE
-    own_noise = short * shortness + long_range.astype(np.float32) * np.sqrt(shortness) + floor
-    parts: list[tuple[Floats, Floats]] = [(signatures, own_noise)]
-    if depth is not None and (depth > 0).any():
-        depth = np.nan_to_num(depth)
-        total = depth.sum(axis=1, keepdims=True)
-        has_reads = total > 0
-        reads = total / shortness
-        counting = 1 / (reads * (_FEWEST_READS / float(np.quantile(reads[has_reads], 0.02))) + 0.5)
-        level = np.log(total / float(np.quantile(total[has_reads], 0.02)) + 0.25)
-        parts.append((level, counting + _LEVEL_NOISE[0] * shortness + _LEVEL_NOISE[1]))
-        if depth.shape[1] > 1:
-            shares = np.where(has_reads, depth / np.where(has_reads, total, 1), 1 / depth.shape[1])
-            roughness = _PROFILE_NOISE[0] * shortness + _PROFILE_NOISE[1]
-            parts.append(
-                _reduced(2 * np.sqrt(shares), counting + roughness * (shares + 0.2 / depth.shape[1]))
-            )
-    points, noise = (np.hstack(columns, dtype=np.float32) for columns in zip(*parts, strict=True))
-    return Space(points, noise, lengths, signatures.shape[1])
+class Space(NamedTuple):
+    """In single precision, for the kernels."""
+
+    signatures: Floats  # (contigs, dimensions)
+    signature_precisions: Floats  # like `signatures`
+    novelty: Floats  # of each dimension, the usual variance between genomes
+    levels: Floats  # (contigs, samples)
+    precisions: Floats  # (contigs, blocks); 0 for a block that the contig lacks
+    floors: Floats  # (contigs, blocks): added to every squared distance, so that no fit is perfect
+    sizes: Floats  # of each block, its dimensions
+    weights: Floats  # the power of its likelihood
+    tail: np.float32  # degrees of freedom
+    prior_contigs: np.float32
 
 
-def _reduced(points: Floats, noise: Floats) -> tuple[Floats, Floats]:
-    """Very many samples are cut to their principal components."""
-    if points.shape[1] <= _PROFILE_DIMENSIONS:
-        return points, noise
-    axes = np.linalg.eigh(np.cov(points[:: 1 + len(points) // 20_000].T))[1][:, -_PROFILE_DIMENSIONS:]
-    axes = axes.astype(np.float32)
-    return points @ axes, noise @ axes**2
+def learn_space(evidence: Evidence, genomes: Membership, tuning: Tuning, threads: int) -> Space:
+    """Every contig has k-mers. The `genomes` are a rough binning, and may be none."""
+    assert evidence.counts is not None
+    lengths = evidence.lengths
+    signatures = learn_signatures(evidence.counts, lengths, genomes, tuning, threads)
+    depth = np.zeros((len(lengths), 0), np.float32) if evidence.depth is None else evidence.depth
+    levels = learn_levels(depth, lengths, genomes, tuning)
+    has_depth, levels = ~np.isnan(levels).any(axis=1), np.nan_to_num(levels)
+    samples = depth.shape[1]
+    sizes = np.array([signatures.points.shape[1], min(samples, 1), max(samples - 1, 0)])
+
+    depth_precisions = has_depth / level_noise(lengths, tuning)
+    precisions = np.column_stack([1 / signature_noise(lengths, tuning), depth_precisions, depth_precisions])
+    absence = 1 - presence(levels) ** 2
+    floors = np.column_stack(
+        [np.zeros(len(lengths)), absence.prod(axis=1), absence.sum(axis=1) / max(samples, 1)]
+    )
+    floors[:, ABSOLUTE:] += 0.1  # for depths that are rounded, or all the same
+    arrays = (
+        signatures.points,
+        signatures.precisions,
+        signatures.novelty,
+        levels,
+        precisions * (sizes > 0),
+        tuning.absence_noise * floors * sizes,
+        sizes,
+        [tuning.composition_weight, 1, 1],
+    )
+    single = (np.ascontiguousarray(array, np.float32) for array in arrays)
+    return Space._make([*single, np.float32(tuning.tail), np.float32(tuning.prior_contigs)])

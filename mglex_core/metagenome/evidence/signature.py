@@ -32,14 +32,6 @@ class Projection:
             result[rows] = (_log_frequencies(counts[rows]) - self.centre) @ self.directions
         return result
 
-    @property
-    def long_range_variance(self) -> Floats:
-        """Along each direction, the part of a genome's variance that long contigs hardly average out."""
-        axes, word_sizes, counting = _word_axes(kmer_size(self.directions.T))
-        return np.asarray(
-            (counting * np.array(_LONG_RANGE)[word_sizes - 1]) @ (axes.T @ self.directions) ** 2
-        )
-
 
 def fit_projection(counts: Integers, order: Integers) -> Projection:
     """Principal components after whitening. `order` lists the rows to learn from, in a fixed order."""
@@ -57,6 +49,17 @@ def fit_projection(counts: Integers, order: Integers) -> Projection:
     scatter = whitening.T @ (points.T @ points) @ whitening + _PRIOR_BASES * np.diag(between / within)
     directions = whitening @ np.linalg.eigh(scatter)[1][:, : -DIMENSIONS - 1 : -1]
     return Projection(centre.astype(np.float64).round(6), directions.round(6))
+
+
+@cache
+def usual_covariances(columns: int) -> tuple[Floats, Floats, Floats]:
+    """Of k-mer frequencies: within genomes from counting 1 kb and at long range, and between genomes."""
+    axes, word_sizes, counting = _word_axes(kmer_size(np.empty((0, columns))))
+    within, long_range, between = (
+        (axes * counting * np.array(table)[word_sizes - 1]) @ axes.T
+        for table in (_WITHIN_GENOMES, _LONG_RANGE, _BETWEEN_GENOMES)
+    )
+    return within, long_range, between
 
 
 def _log_frequencies(counts: Integers) -> Floats:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mglex_core.arrays import Flags, Floats, Integers, positions
-from mglex_core.metagenome.markers.genes import ARCHAEA, Markers, MarkerSet
+from mglex_core.arrays import Flags, Floats, Integers
+from mglex_core.metagenome.markers.genes import ARCHAEA, MarkerSet
 
 GRADES = "high", "medium", "low"
 GRADE_LIMITS = {"high": (0.9, 0.05), "medium": (0.5, 0.1)}  # of completeness and contamination, as in MIMAG
@@ -13,7 +13,6 @@ REDUCED = "reduced_bacteria"
 _REDUCED_LOG_PRIOR = -3  # about one genome in twenty
 _RELIABILITY = 4  # as a power of the prevalence: a family that one genome in six lacks counts half
 _BY_CHANCE = 0.03  # the chance of a family in a bin whose genome should not supply it
-_NEIGHBOURHOOD = 10_000
 # The most that one genome has of the other domain's families.
 _ARCHAEAL_IN_BACTERIUM, _BACTERIAL_IN_ARCHAEON = 0.1, 0.35
 
@@ -64,23 +63,3 @@ def _other_domain(present: Flags, marker_set: MarkerSet, lineage: str) -> Floats
     weights = marker_set.weights * families
     excess: Floats = np.maximum(present @ weights / max(weights.sum(), 1) - usual, 0) / (1 - usual)
     return excess
-
-
-def marker_weights(markers: Markers) -> Floats:
-    """For each column of `count_copies`, one over the mean number of genes in the marker's neighbourhood.
-
-    Half of the universal markers lie in a few operons, and an operon is one sample of its genome, not twenty.
-    A marker that was found nowhere gets the mean weight.
-    """
-    if not markers.contigs:
-        return np.ones(markers.set_size)
-    places = _numbered(markers.contigs) * (markers.ends.max() + _NEIGHBOURHOOD + 1)
-    places += (markers.starts + markers.ends) // 2
-    low, high = np.searchsorted(np.sort(places), [places - _NEIGHBOURHOOD, places + _NEIGHBOURHOOD + 1])
-    columns = _numbered(markers.markers)
-    weights = np.bincount(columns) / np.bincount(columns, high - low)
-    return np.append(weights, np.full(markers.set_size - len(weights), weights.mean()))
-
-
-def _numbered(names: list[str]) -> Integers:
-    return positions(names, sorted(set(names)))

@@ -37,12 +37,10 @@ def score_rows(
     rows: slice | Integers,
     *,
     with_misfit: bool = True,
-    rough: bool = False,
 ) -> list[Score | None]:
-    # Double precision unless `rough`: in single, the last digit depends on a contig's place in its block.
-    kind = np.float32 if rough else np.float64
+    # In single precision, the last digit would depend on a contig's place in its block.
     return [
-        None if values is None else part.score(values[rows].astype(kind), with_misfit=with_misfit)
+        None if values is None else part.score(values[rows].astype(np.float64), with_misfit=with_misfit)
         for part, values in zip(model.submodels, features, strict=True)
     ]
 
@@ -54,16 +52,10 @@ def classify_contigs(
     *,
     all_bins: bool = False,
     with_p_values: bool = True,
-    rough: bool = False,
 ) -> Iterator[Likelihoods]:
-    """The table in parts, of which there is at least one. Each contig's rows run from best to worst.
-
-    A `rough` table is made in single precision, which is quicker.
-    """
+    """The table in parts, of which there is at least one. Each contig's rows run from best to worst."""
     count = len(evidence.names)
-    work = partial(
-        _classify_part, model, evidence, model_features(model, evidence), all_bins, with_p_values, rough
-    )
+    work = partial(_classify_part, model, evidence, model_features(model, evidence), all_bins, with_p_values)
     parts = slices(count, _BLOCKS_PER_PART * block_rows(len(model.bins))) or [slice(0, 0)]
     for rows, part in zip(parts, ordered_map(work, parts, threads), strict=True):
         report_progress("Scoring contigs", rows.stop, count)
@@ -76,7 +68,6 @@ def _classify_part(
     features: list[Features | None],
     all_bins: bool,
     with_p_values: bool,
-    rough: bool,
     part: slice,
 ) -> Likelihoods:
     lengths = evidence.lengths[part]
@@ -85,7 +76,7 @@ def _classify_part(
     found.append((np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0), np.zeros(0)))
     for block in slices(len(lengths), block_rows(len(model.bins))):
         rows = slice(part.start + block.start, part.start + block.stop)
-        scores = score_rows(model, features, rows, with_misfit=with_p_values, rough=rough)
+        scores = score_rows(model, features, rows, with_misfit=with_p_values)
         contigs, bins, values, p_values = _table_rows(model, scores, assumed[block], all_bins, with_p_values)
         found.append((contigs + block.start, bins, values, p_values))
     contigs, bins, values, p_values = (np.concatenate(column) for column in zip(*found, strict=True))

@@ -11,7 +11,7 @@ _EVEN_SHARE = 0.05  # of the prior is spread evenly, since training contigs are 
 
 def fit_prior(lengths: Floats | Integers, members: Membership) -> Floats:
     """(knots, bins): the probability of each bin at each of a few lengths."""
-    closeness = _closeness(lengths[members.rows])
+    closeness = length_closeness(lengths[members.rows])
     counts = members.sums(closeness, np.ones(len(closeness))).T + 1
     prior: Floats = (1 - _EVEN_SHARE) * counts / counts.sum(
         axis=1, keepdims=True
@@ -24,10 +24,10 @@ def flat_prior(bin_count: int) -> Floats:
 
 
 def log_prior(prior: Floats, lengths: Floats | Integers) -> Floats:
-    return np.asarray(np.log(_closeness(lengths) @ prior))
+    return np.asarray(np.log(length_closeness(lengths) @ prior))
 
 
-def _closeness(lengths: Floats | Integers) -> Floats:
+def length_closeness(lengths: Floats | Integers) -> Floats:
     """Weights that interpolate between the two nearest knots."""
     place = np.interp(np.log(lengths), _KNOTS, np.arange(len(_KNOTS)))
     return np.asarray(np.maximum(1 - np.abs(place[:, None] - np.arange(len(_KNOTS))), 0))

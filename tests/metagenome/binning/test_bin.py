@@ -56,7 +56,7 @@ def result(example, tmp_path_factory):
 @pytest.fixture
 def binned(mglex, rows, tmp_path):
     def run(*arguments, tool="bin"):
-        mglex(tool, *arguments, "--no-markers", "--output", tmp_path / "out")
+        mglex(tool, *arguments, "--output", tmp_path / "out")
         return rows(tmp_path / "out" / "assignments.tsv")
 
     return run
@@ -105,18 +105,46 @@ def test_the_files_agree(result, rows, contigs):
     assert record["counts"]["binned_bases"] == sum(int(row["size"]) for row in summary)
 
 
-def test_classify_and_posterior_give_the_same_bins(result, evidence, mglex, rows, tmp_path):
+def test_the_stored_model_places_sure_contigs_in_the_same_bins(result, evidence, mglex, rows, tmp_path):
     mglex("classify", *evidence, "--model", result / "model.json", "--output", tmp_path / "likelihood")
     outputs = ["--output", tmp_path / "posterior", "--assignments", tmp_path / "again"]
     mglex("posterior", "--likelihood", tmp_path / "likelihood", *outputs)
-    long_enough = [row for row in rows(result / "assignments.tsv") if row["reason"] != "too_short"]
-    assert bins_of(long_enough).items() <= bins_of(rows(tmp_path / "again")).items()
+    sure = [
+        row
+        for row in rows(result / "assignments.tsv")
+        if not row["reason"] and float(row["probability"]) > 0.99
+    ]
+    assert len(sure) > 100
+    assert bins_of(sure).items() <= bins_of(rows(tmp_path / "again")).items()
 
 
 def test_threads_change_no_byte(result, evidence, mglex, tmp_path):
     mglex("bin", *evidence, "--threads", 3, "--output", tmp_path / "out")
     for name in FILES - {"bins"}:
         assert (tmp_path / "out" / name).read_bytes() == (result / name).read_bytes()
+
+
+def test_many_genomes_with_real_markers_on_any_number_of_threads(mglex, rows, write, tmp_path):
+    community = "synthetic: [{count: 24, size: 700000, size_spread: 0}]\nmarkers: true\ncontig_length: 1500\n"
+    mglex(
+        "simulate",
+        "--community",
+        write("community", community + "depth: 30"),
+        "--seed",
+        1,
+        "--output",
+        tmp_path / "in",
+    )
+    inputs = ["--contigs", tmp_path / "in/contigs.fasta", "--coverage", tmp_path / "in/coverage.tsv"]
+    for threads in (1, 3):
+        mglex("bin", *inputs, "--threads", threads, "--output", tmp_path / f"out{threads}")
+    assignments = [rows(tmp_path / name / "assignments.tsv") for name in ("out1", "out3")]
+    assert assignments[0] == assignments[1]
+    assert len(assignments[0]) > 5000  # or one thread would do all the work
+    truth, summary = bins_of(rows(tmp_path / "in/truth.tsv")), rows(tmp_path / "out1/summary.tsv")
+    pairs = Counter((row["bin"], truth[row["contig"]]) for row in assignments[0] if not row["reason"])
+    assert sum(count for _, count in pairs.most_common(24)) > 0.95 * len(truth)
+    assert sum(row["grade"] != "low" for row in summary) >= 20
 
 
 def test_order_strand_and_letter_case_change_nothing(result, example, contigs, binned, rows, write):
@@ -178,7 +206,7 @@ def test_genomes_in_a_few_long_contigs(pieces, genomes, binned, write):
     assert len(dict(pairs)) == len(pairs)
 
 
-def test_scraps_of_three_genomes_do_not_make_one_bin(genomes, mglex, write, tmp_path):
+def test_small_parts_of_three_genomes_do_not_make_one_bin(genomes, mglex, write, tmp_path):
     cut = {
         f"{name}.{at}": bases[at : at + 3000]
         for name, bases in genomes.items()

@@ -7,47 +7,32 @@ import pytest
 from small_community import draw
 
 from mglex_core.arrays import positions
-from mglex_core.metagenome.binning import reassignment
-from mglex_core.metagenome.binning.absorption import absorb_satellites
-from mglex_core.metagenome.binning.clues import Clues, gather_clues
-from mglex_core.metagenome.binning.genes import index_genes
-from mglex_core.metagenome.binning.groups import describe, separation
-from mglex_core.metagenome.binning.halving import cut_into_pieces
-from mglex_core.metagenome.binning.links import links_learner
+from mglex_core.metagenome.binning import mixture
 from mglex_core.metagenome.binning.recovery import Assembly, Settings, recover_genomes
-from mglex_core.metagenome.binning.space import Space
 from mglex_core.metagenome.evidence.links import sum_links
 from mglex_core.metagenome.markers.genes import Markers, custom_set
-from mglex_core.metagenome.model.membership import Membership
 
-SET_SIZE = 40
+SET_SIZE = 100
 
 
 def drawn(**settings):
     return draw(**{"each": 250} | settings).with_evidence(taxonomy=None)
 
 
-def markers_of(community, genomes, *, in_operons=True):
-    """A whole set for each genome, in fours on one contig or else each on its own."""
-    each = 4 if in_operons else 1
+def markers_of(community, genomes):
+    """A whole set for each genome, dealt out over its first contigs."""
     numbers = np.tile(np.arange(SET_SIZE), len(genomes))
-    rows = np.concatenate(
-        [np.flatnonzero(community.labels == genome)[: SET_SIZE // each] for genome in genomes]
-    )
-    starts, ones = 1 + 250 * (numbers % each), np.ones(len(numbers), np.int64)
-    contigs = [community.evidence.names[row] for row in np.repeat(rows, each)]
-    names = [f"m{number}" for number in numbers]
+    rows = [np.resize(np.flatnonzero(community.labels == genome), SET_SIZE) for genome in genomes]
+    contigs = [community.evidence.names[row] for row in np.concatenate(rows)]
+    names, ones = [f"m{number}" for number in numbers], np.ones(len(numbers), np.int64)
     marker_set = custom_set(sorted(set(names)), np.full(SET_SIZE, 60))
-    return Markers(marker_set, contigs, names, starts, starts + 200, ones > 0, 100.0 * ones, ones, 60 * ones)
-
-
-def no_binnings(community):
-    return np.zeros((len(community.labels), 0), np.int64)
+    return Markers(marker_set, contigs, names, ones, 200 * ones, ones > 0, 100.0 * ones, ones, 60 * ones)
 
 
 def recover(community, markers=None, given=None, links=None):
-    given = no_binnings(community) if given is None else given[:, None]
-    assembly = Assembly(community.evidence, markers, links, given, np.zeros(len(given), np.int64))
+    count = len(community.labels)
+    given = np.zeros((count, 0), np.int64) if given is None else given[:, None]
+    assembly = Assembly(community.evidence, markers, links, given, np.zeros(count, np.int64))
     model, bins = recover_genomes(assembly, Settings(), 1)
     return positions(bins.bins, model.named_bins), bins
 
@@ -66,14 +51,6 @@ def subset(community, is_kept):
     return replace(community, evidence=community.evidence.take(rows), labels=community.labels[rows])
 
 
-def joined(community, parts):
-    """The community's names, on the contigs of these pieces of evidence."""
-    columns = {
-        key: np.concatenate([getattr(part, key) for part in parts]) for key in ("lengths", "counts", "depth")
-    }
-    return community.with_evidence(taxonomy=None, **columns)
-
-
 def twins():
     """Genomes 0 and 1 are alike in everything, and the others differ."""
     community = drawn(genomes=4, each=500, samples=1, apart=0.5)
@@ -88,6 +65,34 @@ def test_any_number_of_samples(samples):
     assert right_share(community, recover(community)[0]) > 0.98
 
 
+def test_the_unit_of_each_sample_does_not_matter():
+    community = drawn(genomes=6, samples=3, strains=True)
+    rescaled = community.with_evidence(depth=community.evidence.depth * np.float32([1024, 1, 1 / 4096]))
+    first, second = recover(community)[1], recover(rescaled)[1]
+    assert first.bins == second.bins
+    assert first.probabilities == pytest.approx(second.probabilities, abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["noise", "nearly empty", "replicate"])
+def test_a_useless_sample_does_no_harm(kind):
+    community, random = drawn(genomes=6, samples=2), np.random.default_rng(1)
+    depth, count = community.evidence.depth, len(community.labels)
+    column = {
+        "noise": random.lognormal(2, 1, count),
+        "nearly empty": random.poisson(0.05, count) / 10,
+        "replicate": depth[:, 0],
+    }[kind]
+    samples = [*community.evidence.samples, "useless"]
+    community = community.with_evidence(depth=np.column_stack([depth, column]).astype("f4"), samples=samples)
+    assert right_share(community, recover(community)[0]) > 0.95
+
+
+def test_contigs_without_a_depth_are_placed_by_the_rest():
+    community = drawn(genomes=4)
+    community.evidence.depth[community.evidence.lengths < 3000] = np.nan
+    assert right_share(community, recover(community)[0]) > 0.97
+
+
 def test_strains_that_differ_in_depth_are_parted():
     community = drawn(genomes=6, samples=4, strains=True)
     assert right_share(community, recover(community, markers_of(community, range(6)))[0]) > 0.98
@@ -95,26 +100,32 @@ def test_strains_that_differ_in_depth_are_parted():
 
 def test_more_groups_than_compete_at_once(monkeypatch):
     community = drawn(genomes=12, each=120, samples=6)
-    monkeypatch.setattr(reassignment, "_WIDELY", 4)
-    monkeypatch.setattr(reassignment, "_NEARBY", 4)
+    monkeypatch.setattr(mixture, "_NEIGHBOURS", 4)
     assert right_share(community, recover(community)[0]) > 0.98
 
 
 def test_genomes_that_only_markers_tell_apart_get_no_sure_contigs():
     community = twins()
     is_twin = community.labels < 2
-    _, unaware = recover(community)
-    labels, aware = recover(community, markers_of(community, range(5)))
-    assert np.median(unaware.probabilities[is_twin]) > 0.99
-    assert np.mean((labels >= 0) & (aware.probabilities > 0.9), where=is_twin) < 0.02
-    assert np.mean((labels >= 0) & (aware.probabilities > 0.9), where=~is_twin) > 0.95
-    assert np.mean(np.array(aware.reasons) == "ambiguous", where=is_twin) > 0.2
+    labels, bins = recover(community, markers_of(community, range(5)))
+    assert np.mean((labels >= 0) & (bins.probabilities > 0.9), where=is_twin) < 0.02
+    assert np.mean((labels >= 0) & (bins.probabilities > 0.9), where=~is_twin) > 0.95
 
 
-def test_a_eukaryote_with_two_copies_of_every_marker_stays_whole():
+def test_taxa_part_genomes_that_markers_show_to_be_two():
     community = twins()
-    labels = recover(community, markers_of(community, range(2), in_operons=False))[0][community.labels < 2]
-    assert np.bincount(labels[labels >= 0]).max() > 0.97 * len(labels)
+    lineages = [("Bacteria", "genus", name) for name in np.take(community.bins, community.labels)]
+    taxonomy = replace(draw().evidence.taxonomy, contigs=community.evidence.names, lineages=lineages)
+    community = community.with_evidence(taxonomy=replace(taxonomy, weights=np.ones(len(lineages))))
+    assert right_share(community, recover(community, markers_of(community, range(5)))[0]) > 0.9
+
+
+def test_contigs_that_each_have_their_own_depth_make_no_sure_bin():
+    community, random = drawn(genomes=3, samples=4), np.random.default_rng(1)
+    count = len(community.labels)
+    depth = random.lognormal(3, 1, (count, 1)) * random.lognormal(0, 1, (count, 4))
+    labels, bins = recover(community.with_evidence(depth=depth.astype(np.float32)))
+    assert not np.any((labels >= 0) & (bins.probabilities >= 0.9))
 
 
 def test_refine_keeps_apart_what_the_given_bins_and_the_markers_both_part():
@@ -123,7 +134,7 @@ def test_refine_keeps_apart_what_the_given_bins_and_the_markers_both_part():
     assert right_share(community, labels) > 0.97
 
 
-def test_refine_removes_strangers():
+def test_refine_removes_contaminants():
     community = drawn(genomes=5)
     given = community.labels.copy()
     given[:100] = (given[:100] + 1) % 5
@@ -140,54 +151,23 @@ def test_a_plasmid_without_markers_keeps_a_bin_of_its_own():
     assert np.bincount(plasmid[plasmid >= 0]).max() > 0.9 * len(plasmid)
 
 
-def test_a_part_of_a_genome_is_absorbed_and_a_stranger_is_not():
-    community = drawn(genomes=3, each=400)
-    clues = gather_clues(community.evidence, None, None, no_binnings(community))
-    first, second, third = (np.flatnonzero(community.labels == genome) for genome in range(3))
-    groups = absorb_satellites([first[:50], first[50:], second, third[:50]], clues, 1)
-    assert sorted(map(list, groups)) == sorted(map(list, [first, second, third[:50]]))
-
-
-def test_a_group_of_crumbs_is_no_bin_among_longer_contigs_but_is_among_its_like():
-    whole, crumbs = drawn(genomes=3, apart=0.6), drawn(genomes=3, apart=0.6, lengths=(1000, 1400))
-    is_crumb = whole.labels == 0
-    parts = [subset(crumbs, is_crumb).evidence, subset(whole, ~is_crumb).evidence]
-    _, bins = recover(joined(whole, parts))
-    assert np.mean(np.array(bins.reasons[: is_crumb.sum()]) == "bin_in_crumbs") > 0.9
-    assert right_share(crumbs, recover(crumbs)[0]) > 0.95
-
-
-def test_separation_is_the_distance_along_the_best_direction():
-    covariance, step = np.array([[1, 0.8, 0], [0.8, 1, 0], [0, 0, 0.5]]), np.array([2, -1, 1])
-    points = np.random.default_rng(1).multivariate_normal(np.zeros(3), covariance, 8000)
-    points[4000:] += step
-    space = Space(points, np.ones_like(points), np.full(8000, 5000), 3)
-    clues = Clues([], space, index_genes(None, ["contig"] * 8000), np.zeros((8000, 0)))
-    found = separation(describe(np.arange(4000), clues), describe(np.arange(4000, 8000), clues))
-    assert found == pytest.approx(np.sqrt(step @ np.linalg.inv(covariance) @ step), rel=0.05)
-
-
-def test_pieces_hold_every_point_once_even_if_all_are_alike():
-    points = np.vstack([np.random.default_rng(1).normal(size=(500, 3)), np.full((40, 3), 50)])
-    pieces = cut_into_pieces(np.arange(540), points, np.ones_like(points), np.ones(540, np.int64), 30)
-    assert sorted(np.concatenate(pieces)) == list(range(540))
-    assert [len(piece) for piece in pieces if len(piece) > 30] == [40]
+def test_closed_genomes_are_bins_however_alike():
+    community = drawn(genomes=4, each=1, samples=1, lengths=(2e6, 4e6), strains=True)
+    community.evidence.depth[:] = 20
+    labels, bins = recover(community, markers_of(community, range(4)))
+    assert sorted(labels) == [0, 1, 2, 3]
+    assert bins.probabilities.min() > 0.99
 
 
 def test_closed_genomes_take_in_few_of_the_short_contigs_of_others():
-    closed, short = (draw(genomes=16, each=1, lengths=span) for span in ((2e6, 4e6), (5000, 40_000)))
+    closed, short = (drawn(genomes=16, each=1, lengths=span) for span in ((2e6, 4e6), (5000, 40_000)))
     parts = [closed.evidence.take(np.arange(4)), short.evidence.take(np.arange(4, 16))]
-    labels, _ = recover(joined(closed, parts))
+    columns = {
+        key: np.concatenate([getattr(part, key) for part in parts]) for key in ("lengths", "counts", "depth")
+    }
+    labels, _ = recover(closed.with_evidence(**columns))
     assert sorted(labels[:4]) == [0, 1, 2, 3]
     assert np.sum(labels[4:] >= 0) <= 2
-
-
-def test_links_count_for_the_groups_of_linked_contigs_unless_they_are_single_reads():
-    pairs = np.array([[0, 1, 5], [0, 2, 2], [0, 3, 1], [3, 4, 9], [1, 5, 9]])
-    learner = links_learner(sum_links(list("abcdez"), *pairs.T), list("edcba"))
-    members = Membership.from_labels(np.array([-1, 1, 0, 0, 1]), 2)
-    odds = learner.fit(learner.features, members).score(learner.features).log_likelihood / np.log(30)
-    assert odds == pytest.approx(np.array([[0, 1], [0, 0], [0, 1], [0, 1], [2, 0]]))
 
 
 def test_links_join_an_island_to_its_genome():

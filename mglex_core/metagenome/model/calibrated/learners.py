@@ -1,14 +1,14 @@
 """The calibrated submodels that some evidence allows, ready to be fitted again and again."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from mglex_core.arrays import Integers
 from mglex_core.metagenome.evidence.joined import Evidence
-from mglex_core.metagenome.evidence.signature import Projection, fit_projection
+from mglex_core.metagenome.evidence.signature import fit_projection
 from mglex_core.metagenome.model.calibrated.absolute import AbsoluteModel
 from mglex_core.metagenome.model.calibrated.composition import CompositionModel
 from mglex_core.metagenome.model.calibrated.relative import RelativeModel
@@ -25,17 +25,12 @@ class Learner:
     fit: Callable[[Features, Membership], Submodel]
     usual_weight: float
 
-    def on_rows(self, rows: Integers) -> "Learner":
-        return replace(self, features=self.features[rows])
 
-
-def make_learners(
-    evidence: Evidence, order: Integers, kinds: Sequence[str] = (), projection: Projection | None = None
-) -> list[Learner]:
+def make_learners(evidence: Evidence, order: Integers, kinds: Sequence[str] = ()) -> list[Learner]:
     """`order` lists the contigs to learn from, by name. `kinds` chooses among the submodels."""
     learners = []
     if evidence.counts is not None:
-        projection = projection or fit_projection(evidence.counts, order)
+        projection = fit_projection(evidence.counts, order)
         features = CompositionModel.project(projection, evidence)
         # The 40 directions share their outliers, such as islands, and so tell less than they seem to.
         learners.append(
