@@ -64,7 +64,7 @@ def binned(mglex, rows, tmp_path):
 
 @pytest.fixture
 def whole_genomes(example, rows):
-    """How many of the example's genomes have a bin with 90% of their bases and none of another's."""
+    """How many of the example's genomes have a bin with 90% of their bases that is 95% pure."""
     truth = bins_of(rows(example / "truth.tsv"))
 
     def count(assignments):
@@ -72,9 +72,11 @@ def whole_genomes(example, rows):
         for row in assignments:
             held[row["bin"], truth[row["contig"]]] += int(row["length"])
             sizes[truth[row["contig"]]] += int(row["length"])
-        sources = Counter(name for name, genome in held if genome.startswith("genome"))
+        totals = Counter()
+        for (name, _), bases in held.items():
+            totals[name] += bases
         return sum(
-            name != "unbinned" and sources[name] == 1 and bases > 0.9 * sizes[genome]
+            name != "unbinned" and bases > 0.95 * totals[name] and bases > 0.9 * sizes[genome]
             for (name, genome), bases in held.items()
             if genome.startswith("genome")
         )

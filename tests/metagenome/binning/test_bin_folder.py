@@ -105,7 +105,7 @@ def test_joined_assemblies_are_recognised_and_name_their_bins(contigs, mglex, ro
     joined = write(
         "joined", fasta({f"S-{n}:{name}": bases for n in (1, 2) for name, bases in contigs.items()})
     )
-    command = ["bin", "--contigs", joined, "--no-markers", "--output", tmp_path / "out"]
+    command = ["bin", "--contigs", joined, "--output", tmp_path / "out"]
     assert "--split-by ':'" in mglex(*command, "--prefix", "gut")
     binned = [row for row in rows(tmp_path / "out/assignments.tsv") if row["bin"] != "unbinned"]
     assert len({row["bin"] for row in binned}) == 6
