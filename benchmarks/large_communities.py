@@ -9,6 +9,8 @@ from measure import MGLEX, ROOT, SCRATCH, measure, print_table, score
 DESIGNS = {
     "tenth": {"count": 100},
     "million": {"count": 1000},
+    "soil-tenth": {"count": 30, "rare": 1600, "samples": 3, "depth": 10, "absent": 0},
+    "soil": {"count": 300, "rare": 16_000, "samples": 3, "depth": 10, "absent": 0},
     "200-samples": {"count": 100, "samples": 200, "depth": 0.5},
     "long-reads": {
         "count": 100,
@@ -28,7 +30,9 @@ def large_community(name):
     folder = SCRATCH / name
     if not (folder / "truth.tsv").exists():
         design = yaml.safe_load((ROOT / "benchmarks" / "million.yml").read_text()) | DESIGNS[name]
-        design["synthetic"]["count"] = design.pop("count")
+        design["synthetic"] = [design["synthetic"] | {"count": design.pop("count")}]
+        if rare := design.pop("rare", 0):  # 70% of the contigs, in genomes too small to be a bin
+            design["synthetic"].append({"name": "rare", "count": rare, "size": 150_000, "size_spread": 0.1})
         SCRATCH.mkdir(parents=True, exist_ok=True)
         (SCRATCH / f"{name}.yml").write_text(yaml.safe_dump(design))
         measure(*MGLEX, "simulate", "--community", SCRATCH / f"{name}.yml", "--seed", 1, "--output", folder)

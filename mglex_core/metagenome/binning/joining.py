@@ -145,7 +145,9 @@ def _other_log_odds(problem: Problem, members: Membership, labels: Integers, pai
         return odds
     groups = pooled(members.rows, labels[members.bins], members.shares)[0]
     for binning in problem.binnings:
-        odds -= binning.weight * np.log(binning.error) * binning.agreement(groups, first, second)
+        agreement = binning.agreement(groups, first, second)
+        # Binners cut a genome in two more often than they join two.
+        odds -= binning.weight * np.log(binning.error) * np.maximum(agreement, agreement / 2)
     conflicts = [-np.log(rank.error) * rank.agreement(groups, first, second) for rank in problem.taxa]
     odds += np.min([np.zeros(len(pairs)), *conflicts], axis=0)
     if problem.neighbours is not None:

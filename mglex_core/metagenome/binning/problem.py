@@ -75,7 +75,8 @@ def pose_problem(
         background_densities(space, evidence.lengths),
         index_genes(markers, evidence.names, tuning.extra_copy),
         taxonomy_labellings(evidence, tuning.label_error),
-        binning_labellings(given, tuning.label_error),
+        # Squared, so that a given bin changes only where the evidence is clearly against it.
+        binning_labellings(given, tuning.label_error**2),
         None if links is None else find_neighbours(links, evidence.names, 1 / tuning.label_error),
         tuning,
         threads,

@@ -24,16 +24,16 @@ class Tuning:
 
     # The log odds that two parts are one genome, from a logistic regression on known genomes
     long_contig: float = 50_000  # bases; such a contig is measured as well as a component, and is a part
-    joining_odds: float = 3.9  # for parts that do not differ
+    joining_odds: float = 4.6  # for parts that do not differ
     composition_cost: float = 1.9  # of the distance between their signatures
-    depth_cost: float = 0.63  # of that between their depths
-    profile_cost: float = 0.31  # of that between their depths' proportions among the samples
-    length_cost: float = 0.33  # of short contigs and of unlike lengths: depth decides a genome's lengths
+    depth_cost: float = 0.8  # of that between their depths
+    profile_cost: float = 0.25  # of that between their depths' proportions among the samples
+    length_cost: float = 0.28  # of short contigs and of unlike lengths: depth decides a genome's lengths
     marker_weight: float = 0.15  # of the markers' score; far below 1, as parts are seldom quite pure
 
     # The log odds that a contig is from its group's main genome, fitted likewise
-    purity_odds: float = -3  # at the terms' origin, where a group is all doubt and conflict
+    purity_odds: float = -3.1  # at the terms' origin, where a group is all doubt and conflict
     doubt_cost: float = 1.35  # of its members' mean doubt
-    conflict_cost: float = 1.5  # of its repeated marker genes
-    width_cost: float = 9  # of the spread of its depths
-    joining_doubt: float = 0.15  # the power of a part's own chance; the mean doubt holds most of that
+    conflict_cost: float = 1.6  # of its repeated marker genes
+    width_cost: float = 10  # of the spread of its depths
+    joining_doubt: float = 0.4  # the power of a part's own chance; the mean doubt holds most of that
