@@ -32,11 +32,7 @@ def model_features(model: Model, evidence: Evidence) -> list[Features | None]:
 
 
 def score_rows(
-    model: Model,
-    features: list[Features | None],
-    rows: slice | Integers,
-    *,
-    with_misfit: bool = True,
+    model: Model, features: list[Features | None], rows: slice | Integers, *, with_misfit: bool = True
 ) -> list[Score | None]:
     # In single precision, the last digit would depend on a contig's place in its block.
     return [
@@ -46,16 +42,11 @@ def score_rows(
 
 
 def classify_contigs(
-    model: Model,
-    evidence: Evidence,
-    threads: int,
-    *,
-    all_bins: bool = False,
-    with_p_values: bool = True,
+    model: Model, evidence: Evidence, threads: int, *, all_bins: bool = False
 ) -> Iterator[Likelihoods]:
     """The table in parts, of which there is at least one. Each contig's rows run from best to worst."""
     count = len(evidence.names)
-    work = partial(_classify_part, model, evidence, model_features(model, evidence), all_bins, with_p_values)
+    work = partial(_classify_part, model, evidence, model_features(model, evidence), all_bins)
     parts = slices(count, _BLOCKS_PER_PART * block_rows(len(model.bins))) or [slice(0, 0)]
     for rows, part in zip(parts, ordered_map(work, parts, threads), strict=True):
         report_progress("Scoring contigs", rows.stop, count)
@@ -63,12 +54,7 @@ def classify_contigs(
 
 
 def _classify_part(
-    model: Model,
-    evidence: Evidence,
-    features: list[Features | None],
-    all_bins: bool,
-    with_p_values: bool,
-    part: slice,
+    model: Model, evidence: Evidence, features: list[Features | None], all_bins: bool, part: slice
 ) -> Likelihoods:
     lengths = evidence.lengths[part]
     assumed = Evidence([], lengths).assumed_lengths
@@ -76,8 +62,8 @@ def _classify_part(
     found.append((np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0), np.zeros(0)))
     for block in slices(len(lengths), block_rows(len(model.bins))):
         rows = slice(part.start + block.start, part.start + block.stop)
-        scores = score_rows(model, features, rows, with_misfit=with_p_values)
-        contigs, bins, values, p_values = _table_rows(model, scores, assumed[block], all_bins, with_p_values)
+        scores = score_rows(model, features, rows)
+        contigs, bins, values, p_values = _table_rows(model, scores, assumed[block], all_bins)
         found.append((contigs + block.start, bins, values, p_values))
     contigs, bins, values, p_values = (np.concatenate(column) for column in zip(*found, strict=True))
     order = np.lexsort((-values, contigs))
@@ -94,7 +80,7 @@ def _classify_part(
 
 
 def _table_rows(
-    model: Model, scores: list[Score | None], lengths: Integers, all_bins: bool, with_p_values: bool
+    model: Model, scores: list[Score | None], lengths: Integers, all_bins: bool
 ) -> tuple[Integers, Integers, Floats, Floats]:
     """The contig, bin, log likelihood and p-value of each row. The last bin is all that has no name."""
     values = model.log_likelihoods(scores, lengths)
@@ -105,7 +91,7 @@ def _table_rows(
         values[:, -1] = best + np.log(np.exp(np.maximum(unnamed - best[:, None], -60)).sum(axis=1))
     gaps = values.max(axis=1, keepdims=True) - values
     p_values = np.full(values.shape, np.nan)
-    if with_p_values and is_named.any():
+    if is_named.any():
         p_values[:, :-1] = model.significance.p_values(scores, model.weights, lengths, gaps[:, :-1])
     is_kept = (gaps <= (np.inf if all_bins else _WIDEST_GAP)) | (p_values >= _LEAST_P_VALUE)
     is_kept[:, ~is_named] = False

@@ -95,14 +95,6 @@ def test_a_pruned_table_has_the_rows_with_a_share_or_a_p_value(classified, commu
     assert [line.split("\t") for line in classified(community)] == expected
 
 
-def test_without_p_values_the_likelihoods_are_the_same(community):
-    model = community.model()
-    (usual,) = classify_contigs(model, community.evidence, 1, all_bins=True)
-    (quick,) = classify_contigs(model, community.evidence, 1, all_bins=True, with_p_values=False)
-    assert quick.log_likelihoods.tolist() == usual.log_likelihoods.tolist()
-    assert np.isnan(quick.p_values).all()
-
-
 def test_groups_without_a_name_count_as_no_bin(community):
     model = community.model()
     named, partly = (
