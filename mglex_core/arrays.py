@@ -1,6 +1,7 @@
-"""Array types, and joining by name."""
+"""Array types, joining by name, grouping by label, and the weighted median."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,11 @@ def positions(wanted: Sequence[str], among: Sequence[str]) -> Integers:
 
 def rows_of_groups(labels: Integers, count: int) -> list[Integers]:
     """For each group from 0, the rows that have its label, in order. Rows labelled -1 are left out."""
-    ends = np.cumsum(np.bincount(labels + 1, minlength=count + 1))
-    return [*np.split(np.argsort(labels, kind="stable"), ends)[1:-1]]
+    shifted = np.add(labels, 1, dtype=np.intp)
+    ends = np.cumsum(np.bincount(shifted, minlength=count + 1)).tolist()
+    # In 16 bits or fewer, numpy sorts in linear time.
+    order = np.argsort(shifted.astype(np.min_scalar_type(len(ends))), kind="stable")
+    return [order[start:end] for start, end in pairwise(ends)]
 
 
 def weighted_median(values: Floats, weights: Integers | Floats) -> Floats:

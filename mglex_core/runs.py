@@ -12,6 +12,11 @@ def offsets_of(counts: Integers | Flags) -> Integers:
     return offsets
 
 
+def run_numbers(offsets: Integers) -> Integers:
+    """The run that each item lies in."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
 def run_indices(starts: Integers, lengths: Integers) -> Integers:
     """The ranges that begin at `starts`, end to end."""
     return np.asarray(np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum()))

@@ -10,6 +10,7 @@ import numpy as np
 from mglex_core.arrays import Bytes, Floats, Integers
 from mglex_core.io.fasta import Sequences
 from mglex_core.jit import kernel
+from mglex_core.metagenome.bases import reverse_complement
 
 MIN_KMER, MAX_KMER, DEFAULT_KMER = 2, 6, 5
 
@@ -80,8 +81,8 @@ def gc_content(counts: Integers) -> Floats:
 
 
 def _merged_words(kmer: int) -> list[str]:
-    words = ("".join(letters) for letters in product("ACGT", repeat=kmer))
-    return [min(word, word.translate(str.maketrans("ACGT", "TGCA"))[::-1]) for word in words]
+    words = map(bytes, product(b"ACGT", repeat=kmer))
+    return [min(word, reverse_complement(word)).decode() for word in words]
 
 
 @kernel

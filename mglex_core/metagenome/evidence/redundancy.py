@@ -13,10 +13,10 @@ import numpy as np
 from mglex_core.arrays import Integers, positions
 from mglex_core.io.fasta import Sequences
 from mglex_core.limits import MAX_SAMPLES
+from mglex_core.metagenome.bases import reverse_complement
 
 # The words that follow this motif, one in about 2 kb, stand for the sequence. Its copies have the same.
 _MOTIF, _WORD = b"ATCAGC", 26
-_COMPLEMENT = bytes.maketrans(b"ACGT", b"TGCA")
 _LEAST_SHARED = 0.05  # of the words; unrelated genomes share next to none
 _LEAST_WORDS = 20
 _MOST_WITHIN = 0.2  # of the repeated words may stay within one sample, as repeats and strains do
@@ -69,7 +69,7 @@ def _sampled_words(assembly: Iterable[Sequences]) -> tuple[Integers, Integers]:
     counts = []
     for batch in assembly:
         for bases in map(bytes.upper, batch.bases):
-            found = {*pattern.findall(bases), *pattern.findall(bases.translate(_COMPLEMENT)[::-1])}
+            found = {*pattern.findall(bases), *pattern.findall(reverse_complement(bases))}
             words += (numbers.setdefault(word, len(numbers)) for word in found)
             counts.append(len(found))
     return np.array(words, np.int64), np.repeat(np.arange(len(counts)), counts)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mglex_core.arrays import Flags, Floats, Integers
+from mglex_core.arrays import Flags, Floats, Integers, rows_of_groups
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,4 @@ class Membership:
 
     def groups(self) -> list[Integers]:
         """The positions of each bin's members."""
-        # In 16 bits or fewer, numpy sorts in linear time.
-        order = np.argsort(self.bins.astype(np.min_scalar_type(self.bin_count)), kind="stable")
-        ends = np.cumsum(np.bincount(self.bins, minlength=self.bin_count)).tolist()
-        return [order[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+        return rows_of_groups(self.bins, self.bin_count)

@@ -12,6 +12,7 @@ from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.report.contig_map import depth_features, make_map
 from mglex_core.metagenome.report.summary import Placements, Summary
 from mglex_core.pages import BLUE, FAINT, GREEN, MUTED, draw_dots, shortened
+from mglex_core.runs import run_indices
 
 GRADE_COLORS = {"high": GREEN, "medium": BLUE, "low": MUTED}
 MOST_BINS_DRAWN, MOST_LABELS = 1_000, 120
@@ -117,7 +118,7 @@ def _sample_contigs(bins: Integers, bin_count: int) -> Integers:
     ordered = shuffled[np.argsort(bins[shuffled].astype(np.int16), kind="stable")]
     counts = np.unique_counts(bins[ordered]).counts
     quotas = np.maximum(counts * _CONTIGS_DRAWN / max(len(ordered), 1), _CONTIGS_OF_A_BIN)
-    ranks = np.arange(len(ordered)) - np.repeat(np.cumsum(counts) - counts, counts)
+    ranks = run_indices(np.zeros_like(counts), counts)
     return np.sort(ordered[ranks < np.repeat(quotas, counts)])
 
 

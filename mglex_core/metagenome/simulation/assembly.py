@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from mglex_core.arrays import Bytes, Flags, Integers
+from mglex_core.metagenome.bases import COMPLEMENT, reverse_complement
 from mglex_core.metagenome.simulation.community import Community
 from mglex_core.metagenome.simulation.genomes import Genome
 
 # For each kind of assembly: the length of its reads, and the share of a read that need not overlap the next.
 _READS = {"short-read": (150, 0.6), "long-read": (8_000, 0.7)}
-_COMPLEMENT = bytes.maketrans(b"ACGT", b"TGCA")
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,12 @@ def contig_sequences(genome: Genome, layout: Layout) -> list[bytes]:
     text = genome.bases.tobytes()
     pieces = zip(layout.starts.tolist(), layout.ends.tolist(), layout.reverse.tolist(), strict=True)
     return [
-        text[start:end].translate(_COMPLEMENT)[::-1] if reverse else text[start:end]
-        for start, end, reverse in pieces
+        reverse_complement(text[start:end]) if reverse else text[start:end] for start, end, reverse in pieces
     ]
 
 
 def complement(bases: Bytes) -> Bytes:
-    return np.frombuffer(_COMPLEMENT, np.uint8)[bases]
+    return np.frombuffer(COMPLEMENT, np.uint8)[bases]
 
 
 def _gaps_per_base(depth: float, community: Community) -> float:

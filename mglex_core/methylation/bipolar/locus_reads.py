@@ -16,7 +16,7 @@ from mglex_core.methylation.bipolar.testing import Rules
 from mglex_core.methylation.calling.calls import ALLELE, Calls
 from mglex_core.methylation.calling.pieces import take_ragged
 from mglex_core.methylation.levels import cell_count, cell_levels, level_cells
-from mglex_core.runs import run_bounds
+from mglex_core.runs import run_bounds, run_numbers
 
 MAX_CALLS = 8  # of a read: its calls are correlated, so more would add little but false certainty
 _CELLS = cell_count(MAX_CALLS)
@@ -76,7 +76,7 @@ def _count(loci: pl.DataFrame, stream: Iterable[Calls]) -> tuple[Integers, Integ
             np.add.at(counts, (places, haplotypes * (haplotypes <= 2), cells), 1)
             if (calls >= ALLELE).any():
                 offsets, variants, states = take_ragged(readers, *block.only(block.calls >= ALLELE))
-                own = np.repeat(np.arange(len(readers)), np.diff(offsets))
+                own = run_numbers(offsets)
                 alleles.append(np.stack([places[own], variants, states, cells[own]]).astype(np.int32))
     return counts, np.concatenate(alleles, axis=1)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mglex_core.arrays import Flags, Floats, Integers
-from mglex_core.runs import offsets_of, run_bounds, run_indices
+from mglex_core.runs import offsets_of, run_bounds, run_indices, run_numbers
 
 MIN_WINDOW, MAX_WINDOW = 2, 32
 METHODS = ("calibrated", "paper")
@@ -29,7 +29,7 @@ class Segments:
     @cached_property
     def owners(self) -> Integers:
         """The segment of each entry."""
-        return np.repeat(np.arange(len(self)), np.diff(self.bounds))
+        return run_numbers(self.bounds)
 
     @cached_property
     def reads(self) -> Integers:

@@ -12,7 +12,7 @@ from mglex_core.arrays import Bytes, Flags, Integers
 from mglex_core.io.regions import places_of
 from mglex_core.jit import lean_kernel
 from mglex_core.methylation.calling.calls import Calls
-from mglex_core.runs import offsets_of
+from mglex_core.runs import offsets_of, run_numbers
 
 LINE_FEED = 10
 
@@ -95,7 +95,7 @@ def interleaved(parts: Sequence[Ragged]) -> Ragged:
     if len(parts) == 1:
         return parts[0]
     count = len(parts[0][0]) - 1
-    rows = np.concatenate([np.repeat(np.arange(count), np.diff(part[0])) for part in parts])
+    rows = np.concatenate([run_numbers(part[0]) for part in parts])
     sites, calls = np.concatenate([part[1] for part in parts]), np.concatenate([part[2] for part in parts])
     kept = np.unique(places_of(rows, sites), return_index=True)[1]
     return offsets_of(np.bincount(rows[kept], minlength=count)), sites[kept], calls[kept]

@@ -14,7 +14,7 @@ from mglex_core.methylation.clustering.search import (
     improved,
     label_probabilities,
 )
-from mglex_core.runs import offsets_of, run_hashes
+from mglex_core.runs import offsets_of, run_hashes, run_numbers
 
 ALPHA, PRIOR = 1.0, 0.1  # the authors' values
 MAX_CLUSTERS = 100  # reads that share nothing would each open one, at quadratic cost
@@ -132,7 +132,7 @@ def _from_sample(patterns: Patterns, terms: LogTerms, room: int, step: int) -> I
 
 def _principal_split(patterns: Patterns) -> Integers:
     """The sides of the first principal component. It finds groups too noisy for two reads to pair up."""
-    owners = np.repeat(np.arange(len(patterns.counts)), np.diff(patterns.starts))
+    owners = run_numbers(patterns.starts)
     sites, calls, weights = patterns.cells >> 1, patterns.cells & 1, patterns.counts[owners]
     centred = calls - np.bincount(sites, weights * calls)[sites] / np.bincount(sites, weights)[sites]
     scores = np.random.default_rng(0).normal(size=len(patterns.counts))

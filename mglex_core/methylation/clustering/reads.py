@@ -9,7 +9,7 @@ from mglex_core.arrays import Floats, Integers
 from mglex_core.methylation.association import association, pooled_association
 from mglex_core.methylation.calling.calls import NO_HAPLOTYPE
 from mglex_core.methylation.clustering.comparison import sample_p_value
-from mglex_core.runs import offsets_of
+from mglex_core.runs import offsets_of, run_numbers
 
 PRIOR_RANGE = (1e-6, 1e6)
 UNASSIGNED = -1
@@ -43,7 +43,7 @@ class RegionReads:
 
     @property
     def cell_reads(self) -> Integers:
-        return np.repeat(np.arange(len(self.reads)), np.diff(self.offsets))
+        return run_numbers(self.offsets)
 
 
 @dataclass(frozen=True)

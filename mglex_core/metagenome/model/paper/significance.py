@@ -15,6 +15,13 @@ _POOLED_CONTIGS = 4  # a bin's spread is drawn towards that of all bins, as by s
 _NORMAL_SPREAD = np.sqrt(np.pi / 2)  # a standard deviation over a mean absolute one
 
 
+def weighted_scores(scores: Sequence[Score | None], weights: Floats) -> tuple[tuple[float, ...], Floats]:
+    """The weights, with 0 for a submodel whose evidence is not given, and the weighted sum of the scores."""
+    given = {place: score.log_likelihood for place, score in enumerate(scores) if score is not None}
+    used = tuple(weight * (place in given) for place, weight in enumerate(weights.tolist()))
+    return used, np.asarray(sum(used[place] * values for place, values in given.items()))
+
+
 @dataclass(frozen=True)
 class _Null:
     centres: Floats  # (bins,), like the next two
@@ -41,12 +48,10 @@ class HeldOutScores:
     def p_values(
         self, scores: Sequence[Score | None], weights: Floats, lengths: Integers, gaps: Floats
     ) -> Floats:
-        given = {place: score.log_likelihood for place, score in enumerate(scores) if score is not None}
-        used = tuple(weight * (place in given) for place, weight in enumerate(weights.tolist()))
+        used, totals = weighted_scores(scores, weights)
         if used not in self._nulls:
             self._nulls[used] = self._null(np.array(used))
         null = self._nulls[used]
-        totals = np.asarray(sum(used[place] * values for place, values in given.items()))
         noise = np.sqrt(null.usual_lengths / lengths[:, None])
         misfits = _misfits((null.centres - totals) / null.spreads, noise)
         # With no gaps, a bin's p-values do not depend on the other bins, as in the paper.

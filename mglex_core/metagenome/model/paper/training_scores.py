@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from mglex_core.arrays import Floats, Integers
+from mglex_core.metagenome.model.paper.significance import weighted_scores
 from mglex_core.metagenome.model.submodel import Score
 
 _TIE = 1e-9  # a training contig that is scored again must count as equal to itself
@@ -26,11 +27,9 @@ class TrainingScores:
         self, scores: Sequence[Score | None], weights: Floats, lengths: Integers, gaps: Floats
     ) -> Floats:
         """The share of a bin's training bases whose contigs score no better."""
-        given = {place: score.log_likelihood for place, score in enumerate(scores) if score is not None}
-        used = tuple(weight * (place in given) for place, weight in enumerate(weights.tolist()))
+        used, totals = weighted_scores(scores, weights)
         if used not in self._nulls:
             self._nulls[used] = self._null(np.array(used))
-        totals = np.asarray(sum(used[place] * values for place, values in given.items()))
         totals += _TIE * (1 + np.abs(totals))
         nulls = zip(self._nulls[used], totals.T, strict=True)
         return np.column_stack([shares[np.searchsorted(own, new, "right")] for (own, shares), new in nulls])
