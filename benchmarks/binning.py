@@ -1,6 +1,6 @@
 """`bin` and `refine` on the public communities.
 
-    python benchmarks/binning.py accuracy|refine|speed
+    python benchmarks/binning.py accuracy|without_markers|refine|speed
 
 `speed` needs Debian's metabat2.
 """
@@ -10,13 +10,12 @@ import csv
 import gzip
 import shutil
 
-import polars as pl
-from measure import DATA, MGLEX, SCRATCH, community, measure, print_table, score
+from measure import DATA, MGLEX, SCRATCH, community, figures_of, measure, print_table, score
 
-COMMUNITIES = ("1-sample", "8-samples", "assembled", "infant-gut")
+REAL = ("infant-gut", "gut-culture", "halite", "sludge-ont-1", "daphnia", "diarrhea")
+SIMULATED = ("1-sample", "8-samples", "assembled", "tail", "tail-3", "rare")
 SHOWN = {"near_complete": "near-complete", "medium": "medium", "right": "right", "wrong": "wrong"}
 FOLDER = SCRATCH / "binning"
-SHORT, SURE, PURE = 2500, 0.9, 0.9
 
 
 def command(tool, name, *options):
@@ -30,56 +29,58 @@ def figures(name, bins=None):
     return {label: found[key] for key, label in SHOWN.items()}
 
 
-def calibration(name):
-    """Of the short contigs with a known genome, in bins that are mostly of one."""
-    truth = pl.read_csv(community(name)[2], separator="\t").select("contig", genome="bin")
-    contigs = pl.read_csv(FOLDER / name / "assignments.tsv", separator="\t").join(truth, "contig")
-    held = contigs.filter(pl.col("bin") != "unbinned").group_by("bin", "genome").agg(pl.sum("length"))
-    owners = held.filter(pl.col("length") >= PURE * pl.sum("length").over("bin")).select(
-        "bin", owner="genome"
-    )
-    short = contigs.filter(pl.col("length") < SHORT)
-    sure = short.join(owners, "bin").filter(pl.col("probability") > SURE)
-    right = sure.filter(pl.col("genome") == pl.col("owner"))
-    total, placed = short["length"].sum(), sure["length"].sum()
-    return {
-        "community": name,
-        "placed surely": placed / total,
-        "of those, right": right["length"].sum() / placed,
-    }
+def markers(name):
+    """The table of marker genes, found on first use."""
+    if not (path := FOLDER / f"{name}-markers.tsv").exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        measure(*MGLEX, "markers", "--contigs", community(name)[0], "--output", path)
+    return path
+
+
+def peer_bins(name):
+    """Each other binner's table, as plain text."""
+    for path in sorted((DATA / "communities" / name / "peers").iterdir()):
+        plain = FOLDER / f"{name}-{path.stem}"
+        plain.write_bytes(gzip.decompress(path.read_bytes()))
+        yield path.name.split(".")[0], plain
 
 
 def accuracy():
     with (DATA / "communities" / "peers.tsv").open() as handle:
         peers = list(csv.DictReader(handle, delimiter="\t"))
-    rows, calibrations = [], []
-    for name in COMMUNITIES:
-        measure(*command("bin", name))
+    rows, trust, genes = [], [], []
+    for name in (*REAL, *SIMULATED):
+        measure(*command("bin", name, "--markers", markers(name), "--no-report"))
         rows.append({"community": name, "binner": "**mglex**"} | figures(name))
-        calibrations.append(calibration(name))
-        measure(*command("bin", name, "--no-markers"))
-        rows.append({"community": name, "binner": "mglex --no-markers"} | figures(name))
+        trust.append(
+            {"community": name} | figures_of("trust", community(name)[2], FOLDER / name / "assignments.tsv")
+        )
+        if (table := DATA / "communities" / name / "genes.tsv").exists():
+            for binner, bins in [("**mglex**", FOLDER / name / "contig2bin.tsv"), *peer_bins(name)]:
+                genes.append({"community": name, "binner": binner} | figures_of("genes", table, bins))
         rows += [
             {"community": name, "binner": peer["binner"]} | {label: peer[key] for key, label in SHOWN.items()}
             for peer in peers
             if peer["community"] == name
         ]
+    for table in (rows, genes, trust):
+        print_table(table)
+
+
+def without_markers():
+    rows = []
+    for name in (*REAL, *SIMULATED):
+        measure(*command("bin", name, "--no-markers", "--no-report"))
+        rows.append({"community": name} | figures(name))
     print_table(rows)
-    print_table(calibrations)
 
 
 def refine():
     rows = []
-    for name in COMMUNITIES:
-        contigs, _, truth = community(name)
-        markers, given = FOLDER / f"{name}-markers.tsv", {}
-        FOLDER.mkdir(parents=True, exist_ok=True)
-        measure(*MGLEX, "markers", "--contigs", contigs, "--output", markers)
-        for path in sorted((DATA / "communities" / name / "peers").iterdir()):
-            given[path.name.split(".")[0]] = plain = FOLDER / f"{name}-{path.stem}"
-            plain.write_bytes(gzip.decompress(path.read_bytes()))
-        for label, path in (given | {"the true bins": truth}).items():
-            measure(*command("refine", name, "--markers", markers, "--bins", path))
+    for name in REAL:
+        table = markers(name)
+        for label, path in [*peer_bins(name), ("the reference", community(name)[2])]:
+            measure(*command("refine", name, "--markers", table, "--no-report", "--bins", path))
             before, after = figures(name, path), figures(name)
             changes = {key: f"{before[key]} → {after[key]}" for key in ("near-complete", "right", "wrong")}
             rows.append({"community": name, "given": label} | changes)
@@ -88,14 +89,15 @@ def refine():
 
 def speed():
     rows = []
-    for name in COMMUNITIES[:2]:
+    for name in SIMULATED[:2]:
         contigs, coverage, _ = community(name)
         shutil.rmtree(FOLDER / "metabat2", ignore_errors=True)
         options = ["-i", contigs, "-a", coverage, "--seed", 1, "-o", FOLDER / "metabat2" / "bin"]
         costs = {
             "metabat2": measure("metabat2", *options),
             "mglex bin": measure(*command("bin", name)),
-            "mglex bin --no-markers": measure(*command("bin", name, "--no-markers"), repeats=3),
+            "mglex bin --threads 1": measure(*command("bin", name, "--threads", 1)),
+            "mglex bin --no-markers": measure(*command("bin", name, "--no-markers")),
         }
         for label, cost in costs.items():
             times = {
@@ -109,7 +111,7 @@ def speed():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, refine, speed)}
+    parts = {part.__name__: part for part in (accuracy, without_markers, refine, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parts[parser.parse_args().part]()

@@ -57,7 +57,11 @@ def community(name):
 
 def score(truth, bins):
     """The figures that the public scoring script gives a contig-to-bin table."""
-    command = [sys.executable, COMMUNITY_SCRIPT, "score", truth, bins]
+    return figures_of("score", truth, bins)
+
+
+def figures_of(job, reference, table):
+    command = [sys.executable, COMMUNITY_SCRIPT, job, reference, table]
     names, values = (
         line.split("\t")[:-1] for line in subprocess.check_output(command, text=True).splitlines()
     )

@@ -1,18 +1,12 @@
-"""Joining parts into genomes.
-
-A genome is more than one component wherever it has islands, plasmids or a gradient of depth. Their likelihood
-cannot tell that from two genomes: both gain in proportion to the number of contigs. So parts are joined by
-log odds that depend on how far apart they lie, not on how many contigs show it.
-"""
+"""Joining parts into genomes, and the doubt that this leaves."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from mglex_core.arrays import Flags, Floats, Integers
-from mglex_core.metagenome.binning.levels import presence
-from mglex_core.metagenome.binning.members import best_groups, pooled
+from mglex_core.metagenome.binning.members import pooled
+from mglex_core.metagenome.binning.pair_odds import label_log_odds, pair_log_odds, usual_profile_distance
 from mglex_core.metagenome.binning.parts import Parts, cut_into_parts, describe_parts
 from mglex_core.metagenome.binning.problem import Problem
 from mglex_core.metagenome.binning.proximity import (
@@ -20,31 +14,48 @@ from mglex_core.metagenome.binning.proximity import (
     distinct_pairs,
     merged_numbers,
     nearby_pairs,
+    nearest_groups,
 )
-from mglex_core.metagenome.binning.signatures import signature_noise
+from mglex_core.metagenome.binning.signatures import LONG
+from mglex_core.metagenome.model.aggregate import softmax
 from mglex_core.metagenome.model.membership import Membership
-from mglex_core.parallel import ordered_map, slices
 
 _PARTNERS = 8
-_PAIRS = 2048
 _SURE = 3  # log odds at which the order of joining no longer matters
+_LEAST_SHARE = 0.001
 
 
 @dataclass(frozen=True)
 class Genomes:
     members: Membership
-    joining_chances: Floats  # of each member: that its part does belong with the core of its genome
+    joining_chances: Floats  # of each member: that its part does belong with the core of a genome
 
 
 def join_components(problem: Problem, components: Membership) -> Genomes:
-    """Join the likeliest pairs first, until no pair is likelier one genome than two."""
     members = cut_into_parts(problem, components)
-    count = members.bin_count
-    if not count:
+    if not members.bin_count:
         return Genomes(members, members.shares)
-    parts, chances = describe_parts(problem, members), np.ones(count)
+    parts = describe_parts(problem, members)
+    usual_profile = usual_profile_distance(problem, parts)
+    labels, chances = _join(problem, members, parts, usual_profile)
+    hosts, shares = _share_out(problem, members, parts, usual_profile, labels)
+    which, slots = np.nonzero((shares > _LEAST_SHARE)[members.bins])
+    own = members.bins[which]
+    shares = members.shares[which] * shares[own, slots]
+    genomes, places = pooled(members.rows[which], hosts[own, slots], shares)
+    return Genomes(genomes, np.bincount(places, shares * chances[own]) / (genomes.shares + 1e-30))
+
+
+def _join(
+    problem: Problem, members: Membership, parts: Parts, usual_profile: float
+) -> tuple[Integers, Floats]:
+    """Each part's genome, and the product of the chances of the steps in which it joined something larger.
+
+    The likeliest pairs are joined first, until no pair is likelier one genome than two.
+    """
+    count = members.bin_count
+    chances, odds = np.ones(count), np.zeros(0)
     is_new: Flags = np.ones(count, bool)
-    usual_profile, odds = _usual_profile_distance(problem, parts), np.zeros(0)
     labels: Integers = np.arange(count)
     pairs: Integers = np.zeros((0, 2), np.int64)
     while count > 1 and is_new.any():
@@ -52,9 +63,11 @@ def join_components(problem: Problem, components: Membership) -> Genomes:
         new = np.vstack([pairs[is_stale], nearby_pairs(problem, *parts.centres, is_new, _PARTNERS)])
         new = distinct_pairs(new[:, 0], new[:, 1], count)
         new = np.where(parts.bases[new[:, :1], 0] < parts.bases[new[:, 1:], 0], new[:, ::-1], new)
-        blocks = (new[block] for block in slices(len(new), _PAIRS))
-        found = ordered_map(partial(_log_odds, problem, parts, usual_profile), blocks, problem.threads)
-        found = np.concatenate(list(found)) + _other_log_odds(problem, members, labels, new)
+        found = pair_log_odds(problem, parts, usual_profile, new)
+        if problem.has_labels:
+            found += label_log_odds(
+                problem, pooled(members.rows, labels[members.bins], members.shares)[0], new
+            )
         pairs, odds = np.vstack([pairs[~is_stale], new]), np.append(odds[~is_stale], found)
 
         chosen = best_matching(pairs, odds * _is_due(pairs, odds, count), count)
@@ -63,10 +76,7 @@ def join_components(problem: Problem, components: Membership) -> Genomes:
         chances *= factors[labels]
         numbers, is_new = merged_numbers(pairs[chosen], count)
         labels, parts, pairs, count = numbers[labels], parts.added(numbers), numbers[pairs], len(is_new)
-    genomes, places = pooled(members.rows, labels[members.bins], members.shares)
-    return Genomes(
-        genomes, np.bincount(places, members.shares * chances[members.bins]) / (genomes.shares + 1e-30)
-    )
+    return labels, chances
 
 
 def _is_due(pairs: Integers, odds: Floats, count: int) -> Flags:
@@ -76,82 +86,27 @@ def _is_due(pairs: Integers, odds: Floats, count: int) -> Flags:
     return np.asarray((odds >= best[pairs[:, 1]] - 1) & (odds >= min(_SURE, (odds.max() - 1) / 2)))
 
 
-def _log_odds(problem: Problem, parts: Parts, usual_profile: float, pairs: Integers) -> Floats:
-    """That the two parts of each pair are one genome. The first is the larger."""
-    tuning = problem.tuning
-    weights = [
-        -tuning.composition_cost,
-        -tuning.depth_cost,
-        -tuning.profile_cost,
-        -tuning.length_cost,
-        tuning.marker_weight,
-    ]
-    return np.asarray(tuning.joining_odds + weights @ pair_terms(problem, parts, usual_profile, pairs))
+def _share_out(
+    problem: Problem, members: Membership, parts: Parts, usual_profile: float, labels: Integers
+) -> tuple[Integers, Floats]:
+    """(parts, hosts) twice: the genomes near each part's own, and its probability of each.
 
-
-def pair_terms(problem: Problem, parts: Parts, usual_profile: float, pairs: Integers) -> Floats:
-    """(terms, pairs): distances in composition, depth, depth profile and contig length; the markers' gain."""
-    first, second, tuning, genes = (
-        parts.take(pairs[:, 0]),
-        parts.take(pairs[:, 1]),
-        problem.tuning,
-        problem.genes,
-    )
-    (signatures, levels), (other_signatures, other_levels) = first.centres, second.centres
-    noise = (
-        signature_noise(tuning.long_contig, tuning) / 2
-        + 2 * (first.uncertainties + second.uncertainties)[:, :1]
-    )
-    composition = np.log1p(((signatures - other_signatures) ** 2 / noise).mean(axis=1))
-
-    has_depth = np.minimum(first.bases[:, 1], second.bases[:, 1]) >= 1
-    spread = first.level_variances + second.level_variances + tuning.depth_noise / 2
-    samples = np.maximum((presence((levels + other_levels) / 2) ** 2).sum(axis=1), 1)
-    depth = np.log1p(((levels - other_levels) ** 2 / spread).sum(axis=1) / samples)
-    profile = _profile_distances(problem, first, second) - usual_profile
-
-    least = signature_noise(tuning.long_contig, tuning)
-    shortness, other_shortness = (
-        np.log(np.maximum(part.noise[:, 0] / part.bases[:, 0], least)) for part in (first, second)
-    )
-    length = shortness + np.abs(shortness - other_shortness)
-    markers = (
-        genes.scores(first.copies + second.copies) - genes.scores(first.copies) - genes.scores(second.copies)
-    )
-    return np.array([composition, depth * has_depth, profile * has_depth, length, markers])
-
-
-def _profile_distances(problem: Problem, first: Parts, second: Parts) -> Floats:
-    """How far the depths differ beyond one factor for all samples."""
-    levels, other_levels = first.centres[1], second.centres[1]
-    step, direction = levels - other_levels, presence((levels + other_levels) / 2) + 1e-3
-    samples = (direction**2).sum(axis=1) + 1e-12
-    across = np.maximum((step**2).sum(axis=1) - (step * direction).sum(axis=1) ** 2 / samples, 0)
-    noise = problem.tuning.depth_noise / 2 + (first.uncertainties + second.uncertainties)[:, 1]
-    return np.asarray(np.log1p(across / noise / np.maximum(samples, 1)))
-
-
-def _usual_profile_distance(problem: Problem, parts: Parts) -> float:
-    """Between parts of different genomes. It is what samples add: 0 for one sample, or for its replicates."""
-    ends = np.cumsum(np.minimum(parts.bases[:, 1], problem.tuning.piece_size))
-    first, second = np.searchsorted(ends, np.random.default_rng(0).random((2, _PAIRS)) * ends[-1])
-    return float(np.quantile(_profile_distances(problem, parts.take(first), parts.take(second)), 0.75))
-
-
-def _other_log_odds(problem: Problem, members: Membership, labels: Integers, pairs: Integers) -> Floats:
-    """From given bins, taxa and links. Only a conflict of taxa counts: neighbours share most ranks anyway."""
-    odds, first, second = np.zeros(len(pairs)), pairs[:, 0], pairs[:, 1]
-    if not (problem.binnings or problem.taxa or problem.neighbours):
-        return odds
-    groups = pooled(members.rows, labels[members.bins], members.shares)[0]
-    for binning in problem.binnings:
-        agreement = binning.agreement(groups, first, second)
-        # Binners cut a genome in two more often than they join two.
-        odds -= binning.weight * np.log(binning.error) * np.maximum(agreement, agreement / 2)
-    conflicts = [-np.log(rank.error) * rank.agreement(groups, first, second) for rank in problem.taxa]
-    odds += np.min([np.zeros(len(pairs)), *conflicts], axis=0)
-    if problem.neighbours is not None:
-        odds += problem.neighbours.joining_odds(
-            best_groups(groups, groups.shares, len(problem.lengths))[0], first, second
-        )
-    return odds
+    A part that is most of its genome stays. Any other is weighed against the rest of its own genome.
+    """
+    genomes, count = parts.added(labels), labels.max() + 1
+    hosts = nearest_groups(problem, *genomes.centres, np.arange(count), _PARTNERS, length=LONG)[labels]
+    is_own = hosts == labels[:, None]
+    minor = np.flatnonzero(2 * parts.bases[:, 0] < genomes.bases[labels, 0])
+    rests = (whole[labels[minor]] - part[minor] for whole, part in zip(genomes, parts, strict=True))
+    every = Parts(*map(np.concatenate, zip(genomes, parts, rests, strict=True)))
+    others = np.where(is_own[minor], count + len(labels) + np.arange(len(minor))[:, None], hosts[minor])
+    pairs = np.column_stack([others.ravel(), count + minor.repeat(hosts.shape[1])])
+    odds = pair_log_odds(problem, every, usual_profile, pairs)
+    if problem.has_labels:
+        groups = np.append(labels[members.bins], count + members.bins)
+        both = pooled(np.tile(members.rows, 2), groups, np.tile(members.shares, 2))[0]
+        odds += label_log_odds(problem, both, np.column_stack([hosts[minor].ravel(), pairs[:, 1]]))
+    odds[every.bases[pairs[:, 0], 0] < every.bases[pairs[:, 1], 0]] = -np.inf
+    shares = is_own.astype(float)
+    shares[minor] = softmax(problem.tuning.host_sharpness * odds.reshape(others.shape))
+    return hosts, shares

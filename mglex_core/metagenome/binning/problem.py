@@ -39,6 +39,10 @@ class Problem:
     def lengths(self) -> Integers:
         return self.evidence.lengths
 
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.taxa or self.binnings or self.neighbours)
+
     def relearned(self, genomes: Membership) -> "Problem":
         space = learn_space(self.evidence, genomes, self.tuning, self.threads)
         return replace(self, space=space, background=background_densities(space, self.lengths))

@@ -15,14 +15,17 @@ _PRIOR_PAIRS = 10  # of marker genes, so that one extra copy does not condemn a 
 
 
 def main_genome_chances(problem: Problem, genomes: Genomes) -> Floats:
-    """For each member. A contig that is all of its group cannot be mistaken."""
+    """For each member. A contig that is all of its group cannot be mistaken.
+
+    A part's own chance enters as a square root, since the group's mean doubt already holds it once.
+    """
     members, tuning = genomes.members, problem.tuning
     weights = [tuning.doubt_cost, tuning.conflict_cost, tuning.width_cost]
     odds = tuning.purity_odds - weights @ mixture_terms(problem, genomes)
     impurities = 1 / (1 + np.exp(odds.clip(-30, 30)))
     lengths = problem.lengths[members.rows]
     others = 1 - members.shares * lengths / (members.totals(lengths)[members.bins] + 1e-9)
-    return np.asarray((1 - impurities[members.bins] * others) * genomes.joining_chances**tuning.joining_doubt)
+    return np.asarray((1 - impurities[members.bins] * others) * np.sqrt(genomes.joining_chances))
 
 
 def mixture_terms(problem: Problem, genomes: Genomes) -> Floats:

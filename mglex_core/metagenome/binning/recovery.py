@@ -1,6 +1,6 @@
 """From the evidence on an assembly to its bins, with every contig accounted for."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from mglex_core.arrays import Integers, positions
 from mglex_core.metagenome.binning.joining import join_components
 from mglex_core.metagenome.binning.members import rows_by_label
 from mglex_core.metagenome.binning.placement import place_contigs
-from mglex_core.metagenome.binning.problem import pose_problem
+from mglex_core.metagenome.binning.problem import Problem, pose_problem
 from mglex_core.metagenome.binning.purity import main_genome_chances
 from mglex_core.metagenome.binning.search import find_components
 from mglex_core.metagenome.binning.tuning import Tuning
@@ -32,7 +32,6 @@ class Settings:
     min_length: int = 1000
     min_bin_size: int = 200_000
     min_probability: float = DEFAULT_MIN_PROBABILITY
-    tuning: Tuning = field(default_factory=Tuning)
 
 
 @dataclass(frozen=True)
@@ -62,17 +61,17 @@ def recover_genomes(assembly: Assembly, settings: Settings, threads: int) -> tup
 
 
 def _bin_part(assembly: Assembly, rows: Integers, prefix: str, settings: Settings, threads: int) -> Bins:
-    evidence = assembly.evidence.take(rows)
-    problem, components = find_components(
-        pose_problem(
-            evidence, assembly.markers, assembly.links, assembly.given[rows], settings.tuning, threads
-        )
+    evidence, given = assembly.evidence.take(rows), assembly.given[rows]
+    found = find_components(
+        pose_problem(evidence, assembly.markers, assembly.links, given, Tuning(), threads)
     )
+    return place_components(*found, prefix, settings)
+
+
+def place_components(problem: Problem, components: Membership, prefix: str, settings: Settings) -> Bins:
     genomes = join_components(problem, components)
-    chances = main_genome_chances(problem, genomes)
-    return place_contigs(
-        evidence, genomes.members, chances, prefix, settings.min_bin_size, settings.min_probability
-    )
+    chances, size = main_genome_chances(problem, genomes), settings.min_bin_size
+    return place_contigs(problem.evidence, genomes.members, chances, prefix, size, settings.min_probability)
 
 
 def _unbinned(evidence: Evidence, reasons: list[str]) -> Bins:

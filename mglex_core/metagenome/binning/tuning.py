@@ -30,10 +30,10 @@ class Tuning:
     profile_cost: float = 0.25  # of that between their depths' proportions among the samples
     length_cost: float = 0.28  # of short contigs and of unlike lengths: depth decides a genome's lengths
     marker_weight: float = 0.15  # of the markers' score; far below 1, as parts are seldom quite pure
+    host_sharpness: float = 4  # the odds are for one pair; between two genomes a difference says more
 
     # The log odds that a contig is from its group's main genome, fitted likewise
-    purity_odds: float = -3.1  # at the terms' origin, where a group is all doubt and conflict
-    doubt_cost: float = 1.35  # of its members' mean doubt
-    conflict_cost: float = 1.6  # of its repeated marker genes
-    width_cost: float = 10  # of the spread of its depths
-    joining_doubt: float = 0.4  # the power of a part's own chance; the mean doubt holds most of that
+    purity_odds: float = -2.1  # at the terms' origin, where a group is all doubt and conflict
+    doubt_cost: float = 1.1  # of its members' mean doubt
+    conflict_cost: float = 1.45  # of its repeated marker genes
+    width_cost: float = 13  # of the spread of its depths
