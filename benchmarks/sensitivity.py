@@ -2,8 +2,7 @@
 
     python benchmarks/sensitivity.py [NAME...]
 
-Without names, all numbers are varied. Reading each community once, and searching again only for the numbers
-that act before the last joining, keeps that to a quarter of an hour.
+It uses the real assemblies. Without names, all numbers are varied, which takes about ten minutes.
 """
 
 import sys
@@ -23,7 +22,6 @@ from mglex_core.metagenome.evidence.join import for_training
 from mglex_core.metagenome.model.calibrated.learners import name_order
 from mglex_core.metagenome.steps.evidence import load_evidence, load_markers
 
-COMMUNITIES = (*REAL, "assembled", "rare")
 AFTER_THE_SEARCH = ("purity_odds", "doubt_cost", "conflict_cost", "width_cost")
 
 
@@ -61,7 +59,7 @@ if __name__ == "__main__":
         replace(usual, **{name: getattr(usual, name) * factor}) for name in names for factor in (2 / 3, 4 / 3)
     ]
     with threadpool_limits(1):
-        total, *totals = np.sum([genomes_by_tuning(name, [usual, *varied]) for name in COMMUNITIES], axis=0)
+        total, *totals = np.sum([genomes_by_tuning(name, [usual, *varied]) for name in REAL], axis=0)
     print_table(
         [
             {"number": name, "a third less": less, "as it is": total, "a third more": more}
