@@ -18,7 +18,8 @@ def test_sample_names(history, tmp_path):
     samples = history.collect(names[-1], dict.fromkeys(names, reads))
     history.wait()
 
-    for alignments, expected in ((samples, names), (reads, [names[-2]])):
+    as_written = [f"'{name}" if name.startswith("-") else name for name in names]  # lest it be a formula
+    for alignments, expected in ((samples, as_written), (reads, [names[-2]])):
         table = history.run("coverage", {"depth|source": "several", "depth|alignments": alignments})[
             "coverage"
         ]
