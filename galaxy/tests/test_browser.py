@@ -56,10 +56,11 @@ def upload(page, paths):
 def view(page, history, name):
     """Click the eye of a dataset, wait for its preview, and return Galaxy's reply for the whole of it."""
     contents = history.galaxy.histories.show_history(history.id, contents=True)
-    (address,) = (f"/datasets/{item['id']}/display" for item in contents if item["name"].endswith(name))
-    with page.expect_request(lambda request: address in request.url):
+    # A good bin is in the history twice.
+    addresses = [f"/datasets/{item['id']}/display" for item in contents if item["name"].endswith(name)]
+    with page.expect_request(lambda request: any(address in request.url for address in addresses)):
         history_item(page, name).locator(".display-btn").click()
-    return page.request.get(address)
+    return page.request.get(addresses[0])
 
 
 def test_from_upload_to_a_bin(page, history, assert_is_a_genome):
