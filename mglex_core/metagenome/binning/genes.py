@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mglex_core.arrays import Floats, Integers, positions
-from mglex_core.metagenome.binning.members import ranges
 from mglex_core.metagenome.markers.genes import ARCHAEA, BACTERIA, Markers
 from mglex_core.metagenome.model.membership import Membership
+from mglex_core.runs import run_indices
 
 
 class Tally(NamedTuple):
@@ -74,7 +74,9 @@ class Genes:
         """For each gene on these contigs, the place of its contig among them, and its family."""
         counts = self.starts[rows + 1] - self.starts[rows]
         some = np.flatnonzero(counts)
-        return np.repeat(some, counts[some]), self.families[ranges(self.starts[rows[some]], counts[some])]
+        return np.repeat(some, counts[some]), self.families[
+            run_indices(self.starts[rows[some]], counts[some])
+        ]
 
 
 def _unrepeated(found: Floats, whole: Floats) -> Floats:

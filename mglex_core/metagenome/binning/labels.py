@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mglex_core.arrays import Floats, Integers, positions
-from mglex_core.metagenome.binning.members import pooled, ranges
+from mglex_core.metagenome.binning.members import pooled
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.model.membership import Membership
+from mglex_core.runs import run_indices
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Labelling:
             return np.zeros(len(first))
         starts = np.searchsorted(counts.bins, np.arange(members.bin_count + 1))
         sizes = starts[second + 1] - starts[second]
-        pairs, places = np.repeat(np.arange(len(first)), sizes), ranges(starts[second], sizes)
+        pairs, places = np.repeat(np.arange(len(first)), sizes), run_indices(starts[second], sizes)
         keys = counts.bins * len(self.parents) + counts.rows
         wanted = first[pairs] * len(self.parents) + counts.rows[places]
         matches = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)

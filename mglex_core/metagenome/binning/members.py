@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mglex_core.arrays import Floats, Integers
+from mglex_core.arrays import Floats, Integers, rows_of_groups
 from mglex_core.metagenome.model.membership import Membership
 
 _BLOCK = 8192  # members; few enough for the processor's cache, and to share among threads
@@ -50,12 +50,6 @@ def blocks(members: Membership) -> Iterator[Membership]:
         yield Membership(part.rows, part.bins - first, part.shares, last - first)
 
 
-def ranges(starts: Integers, counts: Integers) -> Integers:
-    """All the ranges, one after another."""
-    return np.asarray(np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum()))
-
-
 def rows_by_label(labels: Integers) -> list[Integers]:
     """The rows of each label that occurs, from 0 up."""
-    members = from_labels(labels)
-    return [members.rows[places] for places in members.groups()]
+    return [rows for rows in rows_of_groups(labels, labels.max(initial=-1) + 1) if len(rows)]

@@ -12,12 +12,13 @@ import numpy as np
 
 from mglex_core.arrays import Flags, Floats, Integers
 from mglex_core.metagenome.binning.likelihood import Fits
-from mglex_core.metagenome.binning.members import grouped, pooled, ranges
+from mglex_core.metagenome.binning.members import grouped, pooled
 from mglex_core.metagenome.binning.mixture import LEAST_SHARE
 from mglex_core.metagenome.binning.problem import Problem
 from mglex_core.metagenome.binning.proximity import best_matching, merged_numbers, nearby_pairs
 from mglex_core.metagenome.model.membership import Membership
 from mglex_core.parallel import ordered_map, slices
+from mglex_core.runs import run_indices
 
 _CORE = 0.15  # members with less have no say in a move, which halves its time
 _PARTNERS = 2
@@ -51,7 +52,10 @@ def merge_components(problem: Problem, members: Membership) -> Membership:
 def _merging_gains(problem: Problem, members: Membership, starts: Integers, pairs: Integers) -> Floats:
     groups = pairs.ravel()
     counts = starts[groups + 1] - starts[groups]
-    parts, which = members.select(ranges(starts[groups], counts)), np.repeat(np.arange(len(groups)), counts)
+    parts, which = (
+        members.select(run_indices(starts[groups], counts)),
+        np.repeat(np.arange(len(groups)), counts),
+    )
     both, places = pooled(parts.rows, which // 2, parts.shares)
     both = replace(both, bin_count=len(pairs))
     sides = (np.bincount(places, parts.shares * (which % 2)) / both.shares).astype(np.float32)

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from mglex_core.arrays import Integers
-from mglex_core.metagenome.binning.joining import Genomes, join_components
+from mglex_core.metagenome.binning.joining import join_components
 from mglex_core.metagenome.binning.members import best_groups, from_labels
 from mglex_core.metagenome.binning.mixture import reassigned, with_candidates, with_pieces
 from mglex_core.metagenome.binning.moves import merge_components, split_components
@@ -21,9 +20,11 @@ def find_components(problem: Problem) -> tuple[Problem, Membership]:
     for cycle in range(_CYCLES):
         report_progress("Finding genomes, step", cycle + 1, _CYCLES + 1)
         members = merge_components(problem, _settled(problem, with_pieces(problem, members, 2**cycle)))
-        if cycle < _CYCLES - 1:
-            problem = problem.relearned(_likeliest(join_components(problem, members), problem.lengths))
-        members = split_components(problem, reassigned(problem, with_candidates(problem, members)))
+        if cycle < _CYCLES - 1 and (genomes := join_components(problem, members).members).bin_count:
+            # Start again from whole genomes, or components that the rougher noise made would stay.
+            problem = problem.relearned(_likeliest(genomes, len(problem.lengths)))
+            members = _split(problem, genomes)
+        members = _split(problem, members)
     report_progress("Finding genomes, step", _CYCLES + 1, _CYCLES + 1)
     members = reassigned(problem, merge_components(problem, _settled(problem, members)))
     return problem, reassigned(
@@ -35,6 +36,10 @@ def _settled(problem: Problem, members: Membership) -> Membership:
     return reassigned(problem, reassigned(problem, with_candidates(problem, members)))
 
 
-def _likeliest(genomes: Genomes, lengths: Integers) -> Membership:
-    labels, shares = best_groups(genomes.members, genomes.members.shares, len(lengths))
+def _split(problem: Problem, members: Membership) -> Membership:
+    return split_components(problem, reassigned(problem, with_candidates(problem, members)))
+
+
+def _likeliest(genomes: Membership, count: int) -> Membership:
+    labels, shares = best_groups(genomes, genomes.shares, count)
     return from_labels(np.where(shares > 0.5, labels, -1))
