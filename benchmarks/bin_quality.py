@@ -1,7 +1,7 @@
 """Completeness, contamination, grades and warnings against published figures and known genomes.
 
 A genome of an order that the marker set was built from is scored with a set built without that order. The
-first run builds three such sets, which takes about ten minutes and needs what `build_marker_set.py` needs.
+first run builds three such sets in about ten minutes, and needs what `inputs.build_marker_set` needs.
 """
 
 from argparse import ArgumentParser
@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 import polars as pl
-from build_marker_set import (
+from inputs.build_marker_set import (
     FOLDER,
     FOLDS,
     build,
@@ -19,8 +19,8 @@ from build_marker_set import (
     reduced_prevalences,
     training_genomes,
 )
+from inputs.public_genomes import published_mags, whole_genomes
 from measure import DATA, MGLEX, SCRATCH, community, measure, print_table
-from public_genomes import published_mags, whole_genomes
 
 from mglex_core.io.fasta import Sequences, read_fasta
 from mglex_core.metagenome.formats.bins import read_bins

@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 import polars as pl
-from aligned_taxonomy import genome_lineages
+from inputs.aligned_taxonomy import genome_lineages
 from measure import SCRATCH, community, print_table
 
 from mglex_core import api

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from aligned_taxonomy import aligned_taxonomy, genome_lineages
+from inputs.aligned_taxonomy import aligned_taxonomy, genome_lineages
 from measure import print_table
 from model_accuracy import inputs
 from scipy.sparse import csr_array

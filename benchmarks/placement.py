@@ -1,6 +1,6 @@
 """Depths from reads, against those of minimap2, `samtools sort` and jgi_summarize_bam_contig_depths.
 
-The first run makes the reads and aligns them, in about ten minutes; see `read_community.py`.
+The first run makes the reads and aligns them, in about ten minutes; see `inputs/read_community.py`.
 """
 
 import re
@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from inputs.read_community import FOLDER, LONG, SHORT, align_command, alignments, assembly, reads
 from measure import DATA, MGLEX, community, measure, print_table, score
-from read_community import FOLDER, LONG, SHORT, align_command, alignments, assembly, reads
 
 from mglex_core import api
 from mglex_core.io.fasta import read_lengths, write_fasta

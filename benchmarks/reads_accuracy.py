@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pysam
-from bismark_bam import bismark_bam
+from inputs.bismark_bam import bismark_bam
 from measure import DATA, print_table
 from scipy import special, stats
 

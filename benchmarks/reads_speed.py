@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from bismark_bam import bismark_bam
+from inputs.bismark_bam import bismark_bam
 from measure import MGLEX, ROOT, SCRATCH, measure, print_table
 from reads_accuracy import MIXTURES, NULLS, simulate
 

@@ -5,7 +5,7 @@ import subprocess
 import polars as pl
 import pysam
 import yaml
-from bismark_bam import bismark_bam
+from inputs.bismark_bam import bismark_bam
 from measure import MGLEX, SCRATCH
 
 SIZES = {"usual": 1, "tenfold": 10}

@@ -151,6 +151,6 @@ def _format_counts(counts: Integers, text: Bytes, ends: Integers) -> None:
 
 @cache
 def read_genome_axes() -> GenomeAxes:
-    """As `benchmarks/build_genome_axes.py` wrote them."""
+    """As `benchmarks/inputs/build_genome_axes.py` wrote them."""
     table = np.loadtxt(AXES_FILE, skiprows=1).T
     return GenomeAxes(table[2:], table[0], table[1])

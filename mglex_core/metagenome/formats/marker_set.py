@@ -1,4 +1,4 @@
-"""The default marker set, which `benchmarks/build_marker_set.py` makes."""
+"""The default marker set, which `benchmarks/inputs/build_marker_set.py` makes."""
 
 from functools import cache
 from pathlib import Path

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from marker_families import build_family, homologs_of, proteins_of
 from measure import SCRATCH
-from public_genomes import halite_archaea, one_of_each_genus, published_mags
 
+from inputs.marker_families import build_family, homologs_of, proteins_of
+from inputs.public_genomes import halite_archaea, one_of_each_genus, published_mags
 from mglex_core.metagenome.formats.marker_set import DEFAULT_FOLDER, FAMILIES, PROFILES
 from mglex_core.metagenome.markers.genes import ARCHAEA, BACTERIA, MarkerProfile, count_copies, custom_set
 from mglex_core.metagenome.markers.quality import REDUCED

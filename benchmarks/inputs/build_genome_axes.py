@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 import scipy.linalg
-from public_genomes import one_of_each_genus
 
+from inputs.public_genomes import one_of_each_genus
 from mglex_core.io.fasta import Sequences
 from mglex_core.metagenome.evidence.composition import DEFAULT_KMER, count_kmers, kmer_names
 from mglex_core.metagenome.evidence.genome_axes import SIGNATURE_KMER, GenomeAxes, tetranucleotide_roots
