@@ -35,7 +35,7 @@
         <test expect_failure="true" expect_exit_code="1">
             <param name="contigs" value="seeds.tsv" ftype="fasta"/>
             <assert_stderr>
-                <has_text_matching expression="^'seeds.tsv' \(dataset \d+\).*FASTA"/>
+                <has_text_matching expression="(?m)^'seeds.tsv' \(dataset \d+\).*FASTA"/>
                 <not_has_text text="Traceback"/>
             </assert_stderr>
         </test>
