@@ -254,7 +254,7 @@ def settings_target():
 
 def read_segments(path):
     for rows, window in segments.read_segment_rows([path]):
-        segments.parse_segments(rows, window)
+        segments.parse_segments(rows, window, allow_holes=True)
 
 
 def methylation_target():

@@ -13,8 +13,8 @@ import pytest
 import yaml
 
 from mglex_core.io.fasta import read_fasta
-from mglex_core.metagenome import report
 from mglex_core.metagenome.formats.bins import read_bins
+from mglex_core.metagenome.report import document
 
 FILES = {"assignments.tsv", "biobox.binning", "bins", "contig2bin.tsv"}
 FILES |= {"model.json", "report.pdf", "run.yml", "summary.tsv"}
@@ -102,7 +102,7 @@ def drawing_job(request, example, write, mglex, refused, rows):
 @pytest.fixture
 def job(drawing_job, monkeypatch):
     """Without the report, which takes most of a run's time."""
-    monkeypatch.setattr(report, "write_bin_report", lambda *arguments: None)
+    monkeypatch.setattr(document, "write_bin_report", lambda *arguments: None)
     return drawing_job
 
 

@@ -204,7 +204,7 @@ def test_a_full_disk(extract, tmp_path, tool):
     fill(tmp_path / "out", {"bins/A.fasta": "old"}, tool)
     before = sorted(tmp_path.rglob("*"))
     run = subprocess.run(
-        [sys.executable, "-B", "-m", "mglex_core", tool, *extract[1:]],
+        [sys.executable, "-B", "-m", "mglex_core", tool, *extract[1:], "--quiet"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
         capture_output=True,
         text=True,

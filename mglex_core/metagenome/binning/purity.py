@@ -48,7 +48,12 @@ def mixture_terms(problem: Problem, genomes: Genomes) -> Floats:
     # The chance that two of its genes are from different genomes.
     conflict = (repeats + 2 * genes.extra_copy * _PRIOR_PAIRS) / (by_chance + _PRIOR_PAIRS)
 
-    return np.array([np.log(doubt + 0.003), np.log(conflict), _depth_spreads(problem, members)])
+    # Strains spread a real genome's depths too, so that alone must not undo a bin that the user gave.
+    is_new = np.all([binning.labels[members.rows] < 0 for binning in problem.binnings], axis=0)
+    spread = (
+        _depth_spreads(problem, members) * members.totals(lengths * is_new) / (members.totals(lengths) + 1e-9)
+    )
+    return np.array([np.log(doubt + 0.003), np.log(conflict), spread])
 
 
 def _depth_spreads(problem: Problem, members: Membership) -> Floats:

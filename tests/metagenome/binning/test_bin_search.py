@@ -134,6 +134,13 @@ def test_refine_keeps_apart_what_the_given_bins_and_the_markers_both_part():
     assert right_share(community, labels) > 0.97
 
 
+def test_refine_keeps_a_given_bin_whose_depths_spread():
+    community = drawn(genomes=4)
+    is_varied = community.labels == 0
+    community.evidence.depth[is_varied] *= np.random.default_rng(1).lognormal(0, 1.2, (is_varied.sum(), 1))
+    assert right_share(community, recover(community, given=community.labels)[0]) > 0.97
+
+
 def test_refine_removes_contaminants():
     community = drawn(genomes=5)
     given = community.labels.copy()

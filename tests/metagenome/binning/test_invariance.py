@@ -10,10 +10,10 @@ from Bio.Seq import reverse_complement
 from mglex_core.errors import InputError
 from mglex_core.io import text
 from mglex_core.io.fasta import read_fasta
-from mglex_core.metagenome import report
 from mglex_core.metagenome.evidence.links import sum_links
 from mglex_core.metagenome.formats import bins, composition, coverage, coverage_headers, likelihood, taxonomy
 from mglex_core.metagenome.formats.links import read_links, write_links
+from mglex_core.metagenome.report import document
 
 seeded = pytest.mark.parametrize("seed", range(3))
 
@@ -65,7 +65,7 @@ def test_summarize(mglex, example, write, rows, tmp_path, monkeypatch, seed):
         mglex("summarize", *inputs, "--output", tmp_path / "out", "--threads", threads)
         return rows(tmp_path / "out/summary.tsv")
 
-    monkeypatch.setattr(report, "write_bin_report", lambda *arguments: None)
+    monkeypatch.setattr(document, "write_bin_report", lambda *arguments: None)
     rng = random.Random(seed)
     contigs, *tables = (example / name for name in ("contigs.fasta", "coverage.tsv", "truth.tsv"))
     expected = summary(contigs, *tables, 1)

@@ -59,7 +59,8 @@ def test_ten_seeds_a_genome_place_the_example(placed, example, rows, method):
     truth = {row["contig"]: row["bin"] for row in rows(example / "truth.tsv")}
     assert share_right(found, {c: g for c, g in truth.items() if g.startswith("genome")}) > 0.95
     minor = [found[contig] for contig, genome in truth.items() if genome.startswith("minor")]
-    assert (minor.count("unbinned") > len(minor) / 2) == (method == "calibrated")
+    # One of the two minor genomes is a close relative of a trained one.
+    assert (minor.count("unbinned") >= len(minor) / 2) == (method == "calibrated")
 
 
 @each_method
