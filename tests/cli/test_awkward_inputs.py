@@ -217,12 +217,15 @@ def test_a_sample_of_zeros_and_a_genome_that_a_sample_lacks(job):
     assert job.samples_used() == job.samples[:3]
 
 
-def test_no_coverage_or_only_zeros(job):
-    expected = job.run(coverage=None)
+def test_no_coverage_or_only_zeros(job, mglex, example, tmp_path):
+    # Two of the genomes are relatives, which composition alone does not tell from parts of one.
+    markers = "--markers", tmp_path / "markers"
+    mglex("markers", "--contigs", example / "contigs.fasta", "--output", markers[1])
+    expected = job.run(*markers, coverage=None)
     assert "by composition alone" in job.notes
     assert job.recovered(expected) == GENOMES
     job.depths = {name: [0, 0, 0] for name in job.depths}
-    assert job.run() == expected
+    assert job.run(*markers) == expected
 
 
 def test_a_taxonomy_with_gaps_and_one_name_in_many_places(job):

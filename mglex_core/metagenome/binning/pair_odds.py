@@ -19,6 +19,7 @@ from mglex_core.metagenome.model.membership import Membership
 from mglex_core.parallel import ordered_map, slices
 
 _PAIRS = 2048
+_UNCHECKED_FACTORS, _UNCHECKED_MARKER_SCORE = [[1.15], [1.4]], -4
 
 
 def pair_log_odds(problem: Problem, parts: Parts, usual_profile: float, pairs: Integers) -> Floats:
@@ -67,7 +68,12 @@ def _pair_terms(problem: Problem, parts: Parts, usual_profile: float, pairs: Int
     markers = (
         genes.scores(first.copies + second.copies) - genes.scores(first.copies) - genes.scores(second.copies)
     )
-    return np.array([composition, depth * has_depth, profile * has_depth, length, markers])
+    terms = np.array([composition, depth * has_depth, profile * has_depth, length, markers])
+    # Where no marker could show that a join is wrong, it takes more to make one.
+    is_unchecked = ~(first.copies + second.copies).any(axis=1)
+    terms[:2, is_unchecked] *= _UNCHECKED_FACTORS
+    terms[-1, is_unchecked] = _UNCHECKED_MARKER_SCORE
+    return terms
 
 
 def _profile_distances(problem: Problem, first: Parts, second: Parts) -> Floats:

@@ -12,6 +12,7 @@ from mglex_core.metagenome.binning.signatures import LONG
 from mglex_core.metagenome.model.membership import Membership
 
 _PRIOR_PAIRS = 10  # of marker genes, so that one extra copy does not condemn a group that has few
+_LARGE_PROKARYOTE = 8e6  # bases
 
 
 def main_genome_chances(problem: Problem, genomes: Genomes) -> Floats:
@@ -21,11 +22,26 @@ def main_genome_chances(problem: Problem, genomes: Genomes) -> Floats:
     """
     members, tuning = genomes.members, problem.tuning
     weights = [tuning.doubt_cost, tuning.conflict_cost, tuning.width_cost]
-    odds = tuning.purity_odds - weights @ mixture_terms(problem, genomes)
-    impurities = 1 / (1 + np.exp(odds.clip(-30, 30)))
-    lengths = problem.lengths[members.rows]
+    terms, lengths = mixture_terms(problem, genomes), problem.lengths[members.rows]
+    odds = tuning.purity_odds - weights @ terms
+    impurities = np.maximum(
+        1 / (1 + np.exp(odds.clip(-30, 30))), _least_impurities(problem, members, terms[1])
+    )
     others = 1 - members.shares * lengths / (members.totals(lengths)[members.bins] + 1e-9)
     return np.asarray((1 - impurities[members.bins] * others) * np.sqrt(genomes.joining_chances))
+
+
+def _least_impurities(problem: Problem, members: Membership, log_conflicts: Floats) -> Floats:
+    """What the repeated markers show, whatever the other signs say: a half for two whole genomes, and
+    next to nothing for the few repeats that an assembler makes.
+
+    A eukaryote has several copies of many markers, and is known by how few it has for its size.
+    """
+    tally = problem.genes.tally(problem.genes.copies(members))
+    sizes = members.totals(problem.lengths[members.rows]) + 1
+    density = np.minimum((tally.found + tally.extra) / tally.whole * _LARGE_PROKARYOTE / sizes, 1)
+    conflicts = np.clip((np.exp(log_conflicts) - 2 * problem.genes.extra_copy) * density**2, 0, 0.5)
+    return np.asarray(2 * conflicts**2)
 
 
 def mixture_terms(problem: Problem, genomes: Genomes) -> Floats:

@@ -112,6 +112,14 @@ def test_genomes_that_only_markers_tell_apart_get_no_sure_contigs():
     assert np.mean((labels >= 0) & (bins.probabilities > 0.9), where=~is_twin) > 0.95
 
 
+def test_two_genomes_in_one_bin_are_not_sure_however_well_they_are_linked():
+    community = twins()
+    rows = np.flatnonzero(community.labels < 2)
+    links = sum_links(community.evidence.names, rows[1:], rows[:-1], np.full(len(rows) - 1, 5))
+    labels, bins = recover(community, markers_of(community, range(5)), links=links)
+    assert np.mean((labels[rows] >= 0) & (bins.probabilities[rows] > 0.9)) < 0.02
+
+
 def test_taxa_part_genomes_that_markers_show_to_be_two():
     community = twins()
     lineages = [("Bacteria", "genus", name) for name in np.take(community.bins, community.labels)]
