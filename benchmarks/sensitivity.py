@@ -22,7 +22,7 @@ from mglex_core.metagenome.evidence.join import for_training
 from mglex_core.metagenome.model.calibrated.learners import name_order
 from mglex_core.metagenome.steps.evidence import load_evidence, load_markers
 
-AFTER_THE_SEARCH = ("purity_odds", "doubt_cost", "conflict_cost", "width_cost")
+AFTER_THE_SEARCH = ("purity_odds", "doubt_cost", "marker_support", "width_cost")
 
 
 def near_complete(bins, truth):

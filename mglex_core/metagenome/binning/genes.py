@@ -4,7 +4,7 @@ In one genome, each further gene is of a family that is still missing, but for a
 random set of contigs it is of any family. The scores are the log ratio of the two likelihoods.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,9 @@ from mglex_core.arrays import Floats, Integers, positions
 from mglex_core.metagenome.markers.genes import ARCHAEA, BACTERIA, Markers
 from mglex_core.metagenome.model.membership import Membership
 from mglex_core.runs import run_indices
+
+_PRIOR_PAIRS = 10  # of genes, so that one extra copy does not condemn a group that has few
+_LARGE_PROKARYOTE = 8e6  # bases
 
 
 class Tally(NamedTuple):
@@ -69,6 +72,20 @@ class Genes:
         ratios: Floats = repeated * np.float32(np.log(self.extra_copy))
         ratios[some] += _unrepeated(before + new[some], whole) - _unrepeated(before, whole)
         return ratios
+
+    def completeness_and_conflicts(self, members: Membership, lengths: Integers) -> tuple[Floats, Floats]:
+        """Each group's share of the families, and the chance that two of its genes are of different genomes.
+
+        A eukaryote has several copies of many markers, and is known by how few it has for its size.
+        """
+        copies = self.copies(replace(members, shares=(members.shares > 0.5).astype(np.float32)))
+        tally, usual = self.tally(copies), 2 * self.extra_copy
+        repeats = copies * (copies - 1) / 2 @ self.weights.max(axis=0)
+        by_chance = (tally.found + tally.extra) ** 2 / 2 / tally.whole
+        sizes = members.totals(lengths[members.rows]) + 1
+        density = np.minimum((tally.found + tally.extra) / tally.whole * _LARGE_PROKARYOTE / sizes, 1)
+        excess = (repeats - usual * by_chance) / (by_chance + _PRIOR_PAIRS)
+        return tally.found / tally.whole, excess * density**2
 
     def _genes_of(self, rows: Integers) -> tuple[Integers, Integers]:
         """For each gene on these contigs, the place of its contig among them, and its family."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from mglex_core.arrays import Flags, Floats, Integers
 from mglex_core.metagenome.binning.members import pooled
+from mglex_core.metagenome.binning.mixture import LEAST_FINAL_SHARE
 from mglex_core.metagenome.binning.pair_odds import label_log_odds, pair_log_odds, usual_profile_distance
 from mglex_core.metagenome.binning.parts import Parts, cut_into_parts, describe_parts
 from mglex_core.metagenome.binning.problem import Problem
@@ -22,7 +23,6 @@ from mglex_core.metagenome.model.membership import Membership
 
 _PARTNERS = 8
 _SURE = 3  # log odds at which the order of joining no longer matters
-_LEAST_SHARE = 0.001
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def join_components(problem: Problem, components: Membership) -> Genomes:
     usual_profile = usual_profile_distance(problem, parts)
     labels, chances = _join(problem, members, parts, usual_profile)
     hosts, shares = _share_out(problem, members, parts, usual_profile, labels)
-    which, slots = np.nonzero((shares > _LEAST_SHARE)[members.bins])
+    which, slots = np.nonzero((shares > LEAST_FINAL_SHARE)[members.bins])
     own = members.bins[which]
     shares = members.shares[which] * shares[own, slots]
     genomes, places = pooled(members.rows[which], hosts[own, slots], shares)

@@ -1,14 +1,17 @@
 """Labels that contigs of one genome tend to share: their taxa, and their bins in the binnings to refine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mglex_core.arrays import Floats, Integers, positions
+from mglex_core.metagenome.binning.genes import Genes
 from mglex_core.metagenome.binning.members import pooled
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.model.membership import Membership
 from mglex_core.runs import run_indices
+
+_TRUSTS = 2.5, 0.3  # in a clean given bin, and in a plain mixture
 
 
 @dataclass(frozen=True)
@@ -19,14 +22,14 @@ class Labelling:
     parents: Integers  # of each label: the labels of one parent are each other's alternatives
     usual: Floats  # of each label, its share of its parent's contigs
     weight: float
+    trusts: Floats  # of each label, a further weight where single contigs move
     error: float
 
     @classmethod
     def of(cls, labels: Integers, parents: Integers, weight: float, error: float) -> "Labelling":
         counts = np.bincount(labels[labels >= 0], minlength=len(parents))
-        return cls(
-            labels, parents, counts / np.maximum(np.bincount(parents, counts), 1)[parents], weight, error
-        )
+        usual = counts / np.maximum(np.bincount(parents, counts), 1)[parents]
+        return cls(labels, parents, usual, weight, np.ones(len(parents)), error)
 
     def log_ratios(self, members: Membership) -> Floats:
         """How much likelier each member's label is in the rest of its group than in the assembly."""
@@ -38,7 +41,7 @@ class Labelling:
             counts.append(np.maximum(sums.shares[places] - shares, 0))
         ratios = np.zeros(len(members.rows), np.float32)
         chances = (counts[0] / self.usual[labels] + 1) / (counts[1] + 1)
-        ratios[some] = self.weight * np.log(self.error + (1 - self.error) * chances)
+        ratios[some] = self.weight * self.trusts[labels] * np.log(self.error + (1 - self.error) * chances)
         return ratios
 
     def agreement(self, members: Membership, first: Integers, second: Integers) -> Floats:
@@ -60,13 +63,19 @@ class Labelling:
         return np.asarray((2 * cosines - 1) * labelled[first] * labelled[second])
 
 
-def binning_labellings(given: Integers, error: float) -> list[Labelling]:
-    """`given` is (contigs, binnings). They are averaged, not multiplied: they saw the same evidence."""
-    return [
-        Labelling.of(labels, np.zeros(labels.max() + 1, np.int64), 1 / given.shape[1], error)
-        for labels in given.T
-        if labels.max() >= 0
-    ]
+def binning_labellings(given: Integers, error: float, genes: Genes, lengths: Integers) -> list[Labelling]:
+    """`given` is (contigs, binnings). They are averaged, not multiplied: they saw the same evidence.
+
+    A given bin holds on to its contigs unless its marker genes show that it is a mixture.
+    """
+    labellings = []
+    for labels in given.T[given.max(axis=0, initial=-1) >= 0]:
+        count = labels.max() + 1
+        conflicts = genes.completeness_and_conflicts(Membership.from_labels(labels, count), lengths)[1]
+        trusts = np.interp(conflicts, [0, 1 / 3], _TRUSTS)
+        labelling = Labelling.of(labels, np.zeros(count, np.int64), 1 / given.shape[1], error)
+        labellings.append(replace(labelling, trusts=trusts))
+    return labellings
 
 
 def taxonomy_labellings(evidence: Evidence, error: float) -> list[Labelling]:

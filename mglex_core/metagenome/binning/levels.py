@@ -37,6 +37,11 @@ def learn_levels(depth: Floats, lengths: Integers, genomes: Membership, tuning: 
     return _levels(depth / units)
 
 
+def absences(depth: Floats, lengths: Integers, tuning: Tuning) -> Floats:
+    """From 1 with no reads to 0 when deep. By the least unit, as a learned one may exceed most depths."""
+    return np.asarray(1 / (1 + np.nan_to_num(depth) / (tuning.least_unit * _mean_depths(depth, lengths))))
+
+
 def overall_levels(depth: Floats, lengths: Integers, tuning: Tuning) -> Floats:
     """One level a contig, for all samples together, in a unit that owes nothing to any binning."""
     return _levels((depth / _mean_depths(depth, lengths)).mean(axis=1) / tuning.least_unit)

@@ -14,7 +14,7 @@ from mglex_core.metagenome.model.membership import Membership
 from mglex_core.metagenome.model.prior import length_closeness
 from mglex_core.parallel import ordered_map, slices
 
-LEAST_SHARE = 0.02  # smaller shares are dropped while searching
+LEAST_SHARE, LEAST_FINAL_SHARE = 0.02, 0.001  # smaller shares are dropped while searching, and at the end
 _NEIGHBOURS, _CANDIDATES = 24, 5
 _BLOCK = 4096
 
@@ -80,19 +80,27 @@ def with_candidates(problem: Problem, members: Membership, least: float = LEAST_
 
 
 def reassigned(problem: Problem, members: Membership, least: float = LEAST_SHARE) -> Membership:
-    """One step of EM. What a contig's shares lack of 1 is the background's. Each keeps its best component."""
+    """One step of EM. Each contig keeps its best component."""
+    shares = posterior_shares(problem, members)
+    kept = (shares > least) | (
+        best_groups(members, shares, len(problem.lengths))[0][members.rows] == members.bins
+    )
+    return grouped(members.rows[kept], members.bins[kept], shares[kept])
+
+
+def posterior_shares(problem: Problem, members: Membership) -> Floats:
+    """What a contig's shares lack of 1 is the background's."""
     count = len(problem.lengths)
     closeness = length_closeness(problem.lengths).astype(np.float32)
     usual = closeness.mean(axis=0)
     values = np.concatenate(problem.by_block(partial(_log_posteriors, problem, closeness, usual), members))
     free = np.maximum(1 - np.bincount(members.rows, members.shares, count), 0)
     background = problem.background + np.log(closeness @ (free @ closeness + 0.5))
-    labels, highest = best_groups(members, values, count)
-    highest = np.maximum(highest, background)
+    highest = np.maximum(best_groups(members, values, count)[1], background)
     shares = np.exp(values - highest[members.rows])
-    shares /= (np.bincount(members.rows, shares, count) + np.exp(background - highest))[members.rows]
-    kept = (shares > least) | (labels[members.rows] == members.bins)
-    return grouped(members.rows[kept], members.bins[kept], shares[kept])
+    return np.asarray(
+        shares / (np.bincount(members.rows, shares, count) + np.exp(background - highest))[members.rows]
+    )
 
 
 def _log_posteriors(problem: Problem, closeness: Floats, usual: Floats, members: Membership) -> Floats:

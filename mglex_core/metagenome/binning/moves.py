@@ -124,8 +124,11 @@ def _score_as_two(problem: Problem, members: Membership, sides: Floats) -> tuple
 
 
 def _log_likelihoods(problem: Problem, members: Membership) -> tuple[Fits, Floats]:
-    """A contig that fits very badly would go to the background, which holds about one in a hundred."""
-    fits, values = problem.log_likelihoods(members)
+    """A contig that fits very badly would go to the background, which holds about one in a hundred.
+
+    Links have no say: reads of shared sequence link close relatives, which only a split can part.
+    """
+    fits, values = replace(problem, neighbours=None).log_likelihoods(members)
     return fits, np.maximum(values, problem.background[members.rows] - 5)
 
 

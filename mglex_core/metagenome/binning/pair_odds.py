@@ -19,7 +19,6 @@ from mglex_core.metagenome.model.membership import Membership
 from mglex_core.parallel import ordered_map, slices
 
 _PAIRS = 2048
-_UNCHECKED_FACTORS, _UNCHECKED_MARKER_SCORE = [[1.15], [1.4]], -4
 
 
 def pair_log_odds(problem: Problem, parts: Parts, usual_profile: float, pairs: Integers) -> Floats:
@@ -29,7 +28,7 @@ def pair_log_odds(problem: Problem, parts: Parts, usual_profile: float, pairs: I
         tuning.composition_cost,
         tuning.depth_cost,
         tuning.profile_cost,
-        tuning.length_cost,
+        tuning.crowding_cost,
         -tuning.marker_weight,
     ]
     blocks = (pairs[block] for block in slices(len(pairs), _PAIRS))
@@ -38,7 +37,7 @@ def pair_log_odds(problem: Problem, parts: Parts, usual_profile: float, pairs: I
 
 
 def _pair_terms(problem: Problem, parts: Parts, usual_profile: float, pairs: Integers) -> Floats:
-    """(terms, pairs): distances in composition, depth, depth profile and contig length; the markers' gain."""
+    """(terms, pairs): distances in composition, depth and depth profile; the doubt; the markers' gain."""
     first, second, tuning, genes = (
         parts.take(pairs[:, 0]),
         parts.take(pairs[:, 1]),
@@ -58,22 +57,18 @@ def _pair_terms(problem: Problem, parts: Parts, usual_profile: float, pairs: Int
     spread += tuning.depth_noise / 2
     samples = np.maximum((presence((levels + other_levels) / 2) ** 2).sum(axis=1), 1)
     depth = np.log1p(((levels - other_levels) ** 2 / spread).sum(axis=1) / samples)
+    # An island or a repeat may lie off its genome's depth, but they are small.
+    size = np.log1p(second.bases[:, 0] / (4 * tuning.long_contig))
+    depth *= 1 + size / 2
     profile = _profile_distances(problem, first, second) - usual_profile
 
-    least = signature_noise(tuning.long_contig, tuning)
-    shortness, other_shortness = (
-        np.log(np.maximum(part.noise[:, 0] / part.bases[:, 0], least)) for part in (first, second)
-    )
-    length = shortness + np.abs(shortness - other_shortness)
+    doubt = np.maximum(*(part.doubts[:, 0] / part.bases[:, 0] for part in (first, second)))
     markers = (
         genes.scores(first.copies + second.copies) - genes.scores(first.copies) - genes.scores(second.copies)
     )
-    terms = np.array([composition, depth * has_depth, profile * has_depth, length, markers])
-    # Where no marker could show that a join is wrong, it takes more to make one.
-    is_unchecked = ~(first.copies + second.copies).any(axis=1)
-    terms[:2, is_unchecked] *= _UNCHECKED_FACTORS
-    terms[-1, is_unchecked] = _UNCHECKED_MARKER_SCORE
-    return terms
+    # Two large parts are seldom joined rightly where no marker could show that it is wrong.
+    markers -= 2 * size * ~(first.copies + second.copies).any(axis=1)
+    return np.array([composition, depth * has_depth, profile * has_depth, doubt, markers])
 
 
 def _profile_distances(problem: Problem, first: Parts, second: Parts) -> Floats:

@@ -20,7 +20,7 @@ class Parts(NamedTuple):
     levels: Floats
     level_squares: Floats
     sum_variances: Floats  # (parts, 2): of the sums of signatures, and of levels
-    noise: Floats  # (parts, 1): of the contigs' signatures, which tells their length
+    doubts: Floats  # (parts, 1): the contigs' probabilities of being elsewhere
     copies: Floats  # of each marker; not a sum over bases
 
     def take(self, rows: Integers) -> "Parts":
@@ -72,6 +72,6 @@ def describe_parts(problem: Problem, members: Membership) -> Parts:
         fits.levels * bases[:, 1:],
         fits.levels**2 * bases[:, 1:] + spread,
         fits.scales[:, :2] / fits.totals * bases**2,
-        members.totals(lengths / space.precisions[members.rows, COMPOSITION])[:, None],
+        members.totals(lengths * (1 - members.shares))[:, None],
         problem.genes.copies(replace(members, shares=(members.shares > 0.5).astype(np.float32))),
     )

@@ -73,14 +73,15 @@ def pose_problem(
 ) -> Problem:
     """Every contig has k-mers. `given` is (contigs, binnings): its bin in each, or -1."""
     space = learn_space(evidence, from_labels(np.zeros(0, np.int64)), tuning, threads)
+    genes = index_genes(markers, evidence.names, tuning.extra_copy)
     return Problem(
         evidence,
         space,
         background_densities(space, evidence.lengths),
-        index_genes(markers, evidence.names, tuning.extra_copy),
+        genes,
         taxonomy_labellings(evidence, tuning.label_error),
         # Squared, so that a given bin changes only where the evidence is clearly against it.
-        binning_labellings(given, tuning.label_error**2),
+        binning_labellings(given, tuning.label_error**2, genes, evidence.lengths),
         None if links is None else find_neighbours(links, evidence.names, 1 / tuning.label_error),
         tuning,
         threads,

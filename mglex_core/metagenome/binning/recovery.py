@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mglex_core.arrays import Integers, positions
+from mglex_core.metagenome.binning.averaging import averaged, sharpened
 from mglex_core.metagenome.binning.joining import join_components
 from mglex_core.metagenome.binning.members import rows_by_label
 from mglex_core.metagenome.binning.placement import place_contigs
@@ -69,9 +70,10 @@ def _bin_part(assembly: Assembly, rows: Integers, prefix: str, settings: Setting
 
 
 def place_components(problem: Problem, components: Membership, prefix: str, settings: Settings) -> Bins:
-    genomes = join_components(problem, components)
+    genomes = averaged(problem, join_components(problem, components))
     chances, size = main_genome_chances(problem, genomes), settings.min_bin_size
-    return place_contigs(problem.evidence, genomes.members, chances, prefix, size, settings.min_probability)
+    members = sharpened(genomes.members, len(problem.lengths))
+    return place_contigs(problem.evidence, members, chances, prefix, size, settings.min_probability)
 
 
 def _unbinned(evidence: Evidence, reasons: list[str]) -> Bins:

@@ -1,17 +1,18 @@
 """The search for genomes: fit a mixture of components to the contigs, then join the components."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mglex_core.metagenome.binning.joining import join_components
 from mglex_core.metagenome.binning.members import best_groups, from_labels
-from mglex_core.metagenome.binning.mixture import reassigned, with_candidates, with_pieces
+from mglex_core.metagenome.binning.mixture import LEAST_FINAL_SHARE, reassigned, with_candidates, with_pieces
 from mglex_core.metagenome.binning.moves import merge_components, split_components
 from mglex_core.metagenome.binning.problem import Problem
 from mglex_core.metagenome.model.membership import Membership
 from mglex_core.progress import report_progress
 
 _CYCLES = 3
-_LEAST_FINAL_SHARE = 0.001
 
 
 def find_components(problem: Problem) -> tuple[Problem, Membership]:
@@ -20,7 +21,7 @@ def find_components(problem: Problem) -> tuple[Problem, Membership]:
     for cycle in range(_CYCLES):
         report_progress("Finding genomes, step", cycle + 1, _CYCLES + 1)
         members = merge_components(problem, _settled(problem, with_pieces(problem, members, 2**cycle)))
-        if cycle < _CYCLES - 1 and (genomes := join_components(problem, members).members).bin_count:
+        if cycle < _CYCLES - 1 and (genomes := _rough_genomes(problem, members)).bin_count:
             # Start again from whole genomes, or components that the rougher noise made would stay.
             problem = problem.relearned(_likeliest(genomes, len(problem.lengths)))
             members = _split(problem, genomes)
@@ -28,8 +29,13 @@ def find_components(problem: Problem) -> tuple[Problem, Membership]:
     report_progress("Finding genomes, step", _CYCLES + 1, _CYCLES + 1)
     members = reassigned(problem, merge_components(problem, _settled(problem, members)))
     return problem, reassigned(
-        problem, with_candidates(problem, members, _LEAST_FINAL_SHARE), _LEAST_FINAL_SHARE
+        problem, with_candidates(problem, members, LEAST_FINAL_SHARE), LEAST_FINAL_SHARE
     )
+
+
+def _rough_genomes(problem: Problem, members: Membership) -> Membership:
+    """While components still overlap, their contigs' doubt says nothing about crowding."""
+    return join_components(replace(problem, tuning=replace(problem.tuning, crowding_cost=0)), members).members
 
 
 def _settled(problem: Problem, members: Membership) -> Membership:

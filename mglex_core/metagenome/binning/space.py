@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mglex_core.arrays import Floats
-from mglex_core.metagenome.binning.levels import learn_levels, level_noise, presence
+from mglex_core.metagenome.binning.levels import absences, learn_levels, level_noise
 from mglex_core.metagenome.binning.signatures import learn_signatures, signature_noise
 from mglex_core.metagenome.binning.tuning import Tuning
 from mglex_core.metagenome.evidence.joined import Evidence
@@ -46,7 +46,7 @@ def learn_space(evidence: Evidence, genomes: Membership, tuning: Tuning, threads
 
     depth_precisions = has_depth / level_noise(lengths, tuning)
     precisions = np.column_stack([1 / signature_noise(lengths, tuning), depth_precisions, depth_precisions])
-    absence = 1 - presence(levels) ** 2
+    absence = absences(depth, lengths, tuning)
     floors = np.column_stack(
         [np.zeros(len(lengths)), absence.prod(axis=1), absence.sum(axis=1) / max(samples, 1)]
     )

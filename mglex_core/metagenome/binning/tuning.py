@@ -24,16 +24,16 @@ class Tuning:
 
     # The log odds that two parts are one genome, from a logistic regression on known genomes
     long_contig: float = 50_000  # bases; such a contig is measured as well as a component, and is a part
-    joining_odds: float = 4.6  # for parts that do not differ
-    composition_cost: float = 1.9  # of the distance between their signatures
-    depth_cost: float = 0.8  # of that between their depths
-    profile_cost: float = 0.25  # of that between their depths' proportions among the samples
-    length_cost: float = 0.28  # of short contigs and of unlike lengths: depth decides a genome's lengths
+    joining_odds: float = 6.4  # for parts that do not differ
+    composition_cost: float = 2.35  # of the distance between their signatures
+    depth_cost: float = 1.1  # of that between their depths
+    profile_cost: float = 0.35  # of that between their depths' proportions among the samples
+    crowding_cost: float = 4  # of their contigs' doubt: where genomes crowd, parts lie close by chance
     marker_weight: float = 0.15  # of the markers' score; far below 1, as parts are seldom quite pure
     host_sharpness: float = 4  # the odds are for one pair; between two genomes a difference says more
 
     # The log odds that a contig is from its group's main genome, fitted likewise
-    purity_odds: float = -2.1  # at the terms' origin, where a group is all doubt and conflict
-    doubt_cost: float = 1.1  # of its members' mean doubt
-    conflict_cost: float = 1.45  # of its repeated marker genes
-    width_cost: float = 13  # of the spread of its depths
+    purity_odds: float = -3.0  # at the terms' origin, where a group is all doubt and has no marker
+    doubt_cost: float = 2.1  # of its members' mean doubt
+    width_cost: float = 15  # of the spread of its depths
+    marker_support: float = 3.4  # of a whole set of marker genes with no repeats
