@@ -5,6 +5,8 @@ PORT ?= 8080
 TOOLS ?= $(patsubst tools/mglex_%.xml,%,$(wildcard tools/mglex_*.xml))
 WORKFLOWS ?= $(patsubst workflows/%.gxwf.yml,%,$(wildcard workflows/*.gxwf.yml))
 
+# Galaxy and Planemo need h5py, which has no build for a later Python.
+GALAXY_PYTHON_VERSION := $(shell cat .python-version)
 UV := $(ENVS)/uv/bin/uv
 DEV := $(ENVS)/dev/bin
 GALAXY_PYTHON := $(ENVS)/galaxy/bin/python
@@ -27,16 +29,18 @@ endef
 
 $(UV):
 	$(PYTHON) -m venv $(ENVS)/uv
-	$(ENVS)/uv/bin/pip install --quiet uv==0.14.0
+	$(ENVS)/uv/bin/pip install --quiet uv==0.14.1
 
 $(ENVS)/dev/ready: pyproject.toml constraints.txt | $(UV)
 	$(call environment,--constraint constraints.txt --editable '.[dev]')
+
+$(ENVS)/galaxy/ready $(ENVS)/planemo/ready $(ENVS)/tools/ready: private override PYTHON := python$(GALAXY_PYTHON_VERSION)
 
 $(ENVS)/galaxy/ready $(ENVS)/planemo/ready: $(ENVS)/%/ready: galaxy/%.txt | $(UV)
 	$(call environment,--requirement $<)
 
 $(ENVS)/tools/ready: tools/macros.xml | $(UV)
-	$(PYTHON) galaxy/requirements.py > $(ENVS)/tools.txt
+	python3 galaxy/requirements.py > $(ENVS)/tools.txt
 	$(call environment,--exact --requirement $(ENVS)/tools.txt,$(UV) pip check --python $(@D)/bin/python)
 
 install: $(ENVS)/dev/ready
@@ -56,7 +60,7 @@ lint: install
 	$(DEV)/mypy
 
 quick: lint
-	$(DEV)/pytest -q
+	$(DEV)/pytest -q --numprocesses auto
 
 test:
 	$(MAKE) $(SIDE_BY_SIDE) quick install-galaxy lint-galaxy
@@ -75,7 +79,7 @@ $(ENVS)/lowest/ready: pyproject.toml | $(UV)
 	$(call environment,--constraint $(ENVS)/lowest.txt --editable '.[dev]')
 
 test-lowest: $(ENVS)/lowest/ready
-	$(ENVS)/lowest/bin/pytest -q --disable-warnings
+	$(ENVS)/lowest/bin/pytest -q --numprocesses auto --disable-warnings
 
 # Galaxy
 

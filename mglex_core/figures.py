@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_kept: ContextVar[list["Figure"]] = ContextVar("kept_figures")
+_kept: ContextVar[list[Figure]] = ContextVar("kept_figures")
 
 
 @contextmanager
-def keeping_figures() -> Iterator[list["Figure"]]:
+def keeping_figures() -> Iterator[list[Figure]]:
     figures: list[Figure] = []
     token = _kept.set(figures)
     try:
@@ -21,5 +21,5 @@ def keeping_figures() -> Iterator[list["Figure"]]:
         _kept.reset(token)
 
 
-def keep_figure(figure: "Figure") -> None:
+def keep_figure(figure: Figure) -> None:
     _kept.get([]).append(figure)

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
-from typing import Any, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, keep the result on disk, and release the interpreter lock while running.
 
     A job with no cache pays for the compilation. So kernels are plain loops over arrays of fixed types that
@@ -16,7 +14,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, Kernel(function))
 
 
-def lean_kernel(function: Function) -> Function:
+def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that makes and returns no array, and so need not count references to those it is given.
 
     That counting takes two thirds of the time of a loop that hands arrays to other kernels.
@@ -24,7 +22,7 @@ def lean_kernel(function: Function) -> Function:
     return cast(Function, Kernel(function, _nrt=False, forceinline=True))
 
 
-def summing_kernel(function: Function) -> Function:
+def summing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A lean kernel whose sums may be taken in any order, so that they use vector instructions."""
     return cast(Function, Kernel(function, _nrt=False, forceinline=True, fastmath=True))
 

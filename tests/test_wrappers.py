@@ -19,7 +19,6 @@ from mglex_core.cli.parser import TOOLS, make_tool_parser
 
 ROOT = Path(__file__).resolve().parents[1]
 PYPI_NAMES = {"matplotlib-base": "matplotlib", "python-isal": "isal"}
-PINNED_BY_BIOCONDA = {"pyhmmer": "0.11.2"}  # the newest that Bioconda is known to have
 ASKED_BY_CHECK_FORM = {"truth", "fasta"}
 ON_IN_GALAXY = {"require_evidence"}  # where a warning on a green dataset goes unread
 AWKWARD_NAME = "-it's a/b $(touch x) é"
@@ -198,17 +197,16 @@ def test_a_job_runs_from_a_read_only_folder_with_a_new_home(tmp_path):
     assert list(home.rglob("*.kernel"))
 
 
-def test_versions_are_those_that_are_tested():
+def test_versions_are_the_lower_bounds_of_the_package():
     wrapper = load("bin")
     declared = {
         PYPI_NAMES.get(requirement.text, requirement.text): requirement.get("version")
         for requirement in wrapper.iter("requirement")
     }
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    pins = dict(re.findall(r"(?m)^(\S+)==(\S+)", (ROOT / "constraints.txt").read_text().lower()))
-    needed = [re.match(r"[\w-]+", line)[0].lower() for line in project["dependencies"]]
+    bounds = dict(re.match(r"([\w-]+)>=([\d.]+)", line.lower()).groups() for line in project["dependencies"])
     python = {"python": project["requires-python"].removeprefix(">=")}
-    assert declared == {name: pins[name] for name in needed} | PINNED_BY_BIOCONDA | python
+    assert declared == bounds | python
     assert wrapper.get("version").startswith(f"{__version__}+galaxy")
 
 

@@ -69,17 +69,17 @@
 
     <xml name="requirements">
         <requirements>
-            <requirement type="package" version="3.11">python</requirement>
+            <requirement type="package" version="3.14">python</requirement>
             <requirement type="package" version="1.88">biopython</requirement>
             <requirement type="package" version="3.11.2">matplotlib-base</requirement>
-            <requirement type="package" version="0.68.0">numba</requirement>
+            <requirement type="package" version="0.65.1">numba</requirement>
             <requirement type="package" version="2.4.6">numpy</requirement>
             <requirement type="package" version="1.44.2">polars</requirement>
-            <requirement type="package" version="0.11.2">pyhmmer</requirement>
+            <requirement type="package" version="0.12.3">pyhmmer</requirement>
             <requirement type="package" version="0.24.0">pysam</requirement>
             <requirement type="package" version="1.8.0">python-isal</requirement>
             <requirement type="package" version="6.0.3">pyyaml</requirement>
-            <requirement type="package" version="1.17.1">scipy</requirement>
+            <requirement type="package" version="1.18.1">scipy</requirement>
             <requirement type="package" version="3.7.0">threadpoolctl</requirement>
             <requirement type="package" version="4.70.1">tqdm</requirement>
             <requirement type="package" version="2.1.0">xopen</requirement>

@@ -64,7 +64,7 @@ def evaluate(
             write_scores(file, table, tables[table])
 
 
-def _score(reference: "_Reference", path: StrPath, match: str) -> dict[str, list[Row]]:
+def _score(reference: _Reference, path: StrPath, match: str) -> dict[str, list[Row]]:
     """One prediction's rows of each table. Likelihoods are scored as their posterior at beta 1."""
     scan: list[dict[str, float]] = []
     if holds_likelihoods(path):

@@ -3,23 +3,18 @@
 import inspect
 from collections.abc import Callable
 from functools import WRAPPER_ASSIGNMENTS, update_wrapper
-from typing import ParamSpec, TypeVar
-
-Keywords = ParamSpec("Keywords")
-Options = TypeVar("Options")
-Result = TypeVar("Result")
 
 
-def keywords_of(
+def keywords_of[**Keywords, Options](
     options: Callable[Keywords, Options],
-) -> Callable[[Callable[[Options], Result]], Callable[Keywords, Result]]:
+) -> Callable[[Callable[[Options], None]], Callable[Keywords, None]]:
     """Callers, `help` and type checkers see the fields as keywords; the tool gets them as one record."""
 
-    def decorate(tool: Callable[[Options], Result]) -> Callable[Keywords, Result]:
-        def run(*arguments: Keywords.args, **keywords: Keywords.kwargs) -> Result:
-            return tool(options(*arguments, **keywords))
+    def decorate(tool: Callable[[Options], None]) -> Callable[Keywords, None]:
+        def run(*arguments: Keywords.args, **keywords: Keywords.kwargs) -> None:
+            tool(options(*arguments, **keywords))
 
-        update_wrapper(run, tool, [name for name in WRAPPER_ASSIGNMENTS if name != "__annotations__"])
+        update_wrapper(run, tool, [name for name in WRAPPER_ASSIGNMENTS if name != "__annotate__"])
         returns = inspect.signature(tool).return_annotation
         vars(run)["__signature__"] = inspect.signature(options).replace(return_annotation=returns)
         return run

@@ -105,7 +105,7 @@ def _write_contigs(
     made = ordered_map(metagenome.contigs, range(len(metagenome.members)), threads)
     with open_output(path) as fasta:
         for members in np.unique_counts(np.cumsum(metagenome.sizes) // _BASES_SHUFFLED_TOGETHER).counts:
-            parts = list(islice(made, members))
+            parts = list(islice(made, int(members)))
             bases = [sequence for part in parts for sequence in part.bases]
             check_limit(len(names) + len(bases), MAX_CONTIGS, "contigs")
             order = metagenome.shuffle(len(numbers), len(bases))

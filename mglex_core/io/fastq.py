@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from mglex_core.io.text import open_text
 from mglex_core.limits import MAX_READ_BYTES, check_limit
 from mglex_core.parallel import ordered_map, slices
 
-Result = TypeVar("Result")
 _Turns = tuple[Future[None], Future[None]]  # each is done when a block has been read from one file
 
 BLOCK_SIZE, _PIECE = 1 << 21, 1 << 18
@@ -43,9 +42,9 @@ class ReadBlock:
     has_mate: Bytes  # for each read, 1 if the next is its mate
 
 
-def map_reads(
+def map_reads[Result](
     function: Callable[[ReadBlock], Result], path: StrPath, mates: StrPath | None, threads: int
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """The result for each block, in the file's order. Without `mates`, neighbours of one name are a pair."""
     with closing(_ReadFile(path)) as first, closing(_ReadFile(mates or path)) as second:
 
@@ -156,7 +155,7 @@ class _ReadFile:
         return Reads(reads.text, reads.records[:count])
 
 
-def _fill_buffers(path: StrPath) -> Generator[int, Bytes, None]:
+def _fill_buffers(path: StrPath) -> Generator[int, Bytes]:
     """Yields the first character, and then how much it put in each buffer that it is sent.
 
     As a generator it keeps `open_text` around the reading of this file alone, so errors name the right one.

@@ -25,7 +25,7 @@ class Regions:
     def __len__(self) -> int:
         return len(self.chroms)
 
-    def widened(self, bases: int) -> "Regions":
+    def widened(self, bases: int) -> Regions:
         starts, ends = np.maximum(self.starts - bases, 0), np.minimum(self.ends + bases, MAX_POSITION)
         return replace(self, starts=starts, ends=ends)
 

@@ -21,7 +21,7 @@ class Variants:
     alleles: Bytes  # the reference base times 16, plus the set of alternative bases
     is_heterozygous: Flags  # or of unknown genotype
 
-    def heterozygous(self) -> "Variants":
+    def heterozygous(self) -> Variants:
         keep = self.is_heterozygous
         return Variants(self.places[keep], self.alleles[keep], keep[keep])
 
@@ -34,7 +34,7 @@ class Intervals:
     reach: Integers  # for each count of starts, the furthest end among those regions
 
     @classmethod
-    def of(cls, regions: Regions, chroms: Sequence[str]) -> "Intervals":
+    def of(cls, regions: Regions, chroms: Sequence[str]) -> Intervals:
         check_shared_chromosome(regions.chroms, chroms, regions.path)
         numbers = positions(regions.chroms, chroms)
         starts, ends = places_of(numbers, regions.starts), places_of(numbers, regions.ends)

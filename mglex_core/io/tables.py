@@ -47,7 +47,7 @@ class Rows:
     def error(self, row: int, problem: str, remedy: str) -> InputError:
         return InputError(problem, remedy, self.path, int(self.lines[row]))
 
-    def filter(self, keep: Flags) -> "Rows":
+    def filter(self, keep: Flags) -> Rows:
         return Rows(self.path, self.cells.filter(keep), self.lines[keep])
 
     def text(self, column: int) -> pl.Series:

@@ -68,7 +68,7 @@ def _records(
         # Given a name, htslib would also look for an index, and fail on plain gzip.
         with (
             Path(path).open("rb") as source,
-            pysam.VariantFile(source, drop_samples=not genotypes) as records,  # type: ignore[arg-type]
+            pysam.VariantFile(source, drop_samples=not genotypes) as records,
         ):
             count = 0
             for record in records:

@@ -33,7 +33,7 @@ class Bins:
         """Whether the probabilities share contigs out, or only say how sure each assignment is."""
         return self.probabilities is not None and self.reasons is None
 
-    def take(self, rows: Integers) -> "Bins":
+    def take(self, rows: Integers) -> Bins:
         places = rows.tolist()
 
         def taken(column: Any) -> Any:
@@ -43,7 +43,7 @@ class Bins:
 
         return Bins(*(taken(getattr(self, field.name)) for field in fields(self)))
 
-    def renamed(self, new: Mapping[str, str]) -> "Bins":
+    def renamed(self, new: Mapping[str, str]) -> Bins:
         """With new names for some bins and groups."""
 
         def rename(names: list[str]) -> list[str]:
@@ -56,7 +56,7 @@ class Bins:
             groups=self.groups and rename(self.groups),
         )
 
-    def hard(self) -> "Bins":
+    def hard(self) -> Bins:
         """One row a contig: its most probable, which may be `UNBINNED`. A tie goes to the first name."""
         if self.probabilities is None:
             return self

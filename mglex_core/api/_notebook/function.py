@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from functools import update_wrapper
 from pathlib import Path
-from typing import Any, ParamSpec, Protocol, cast, overload
+from typing import Any, Protocol, cast, overload
 
 from mglex_core.api._notebook.arguments import as_argument
 from mglex_core.api._notebook.result import Result
@@ -35,10 +35,9 @@ _NOTE = """
 
 Returns a `Result`; `output` is optional. A polars or pandas frame will do wherever a table is read.
 """
-Keywords = ParamSpec("Keywords")
 
 
-class Function(Protocol[Keywords]):
+class Function[**Keywords](Protocol):
     """For editors and type checkers: the tool's own keywords, or those with frames and no `output`."""
 
     @overload
@@ -47,7 +46,7 @@ class Function(Protocol[Keywords]):
     def __call__(self, **keywords: Any) -> Result: ...
 
 
-def python_function(tool: Callable[Keywords, None]) -> Function[Keywords]:
+def python_function[**Keywords](tool: Callable[Keywords, None]) -> Function[Keywords]:
     run: Callable[..., None] = tool
     own = inspect.signature(tool)
     parameters = [

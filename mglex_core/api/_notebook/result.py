@@ -42,7 +42,7 @@ class Result(Stored):
     """
 
     def __init__(
-        self, tool: str, output: Path, files: Mapping[str, Path], figures: list["Figure"], space: Workspace
+        self, tool: str, output: Path, files: Mapping[str, Path], figures: list[Figure], space: Workspace
     ) -> None:
         self.files, self.figures = dict(files), figures
         self._tool, self._output, self._space = tool, output, space

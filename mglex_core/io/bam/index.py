@@ -36,7 +36,7 @@ def excerpt(path: StrPath, header: AlignmentHeader, regions: Regions, scratch: P
                 return None
         options = "--no-PG", "--fast", "--region-file", str(bed), "-o", str(copy), "-X"
         pysam.view(*options, str(bam), str(index), catch_stdout=False)
-    except (OSError, ValueError, pysam.utils.SamtoolsError):
+    except OSError, ValueError, pysam.utils.SamtoolsError:
         return None  # reading the whole file gives the result, or a better message
     finally:
         pysam.set_verbosity(verbosity)

@@ -16,7 +16,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO
 
 import numpy as np
 
@@ -27,8 +27,6 @@ from mglex_core.io.bam.htslib import CramReference, cram_as_bam, sam_as_bam
 from mglex_core.io.bam.records import NAME_OFFSET, AlignmentHeader, RecordBlock, all_sound, find_starts
 from mglex_core.limits import MAX_ALIGNMENT_BYTES, MAX_CONTIGS, check_limit
 from mglex_core.parallel import ordered_map
-
-Result = TypeVar("Result")
 
 _BAM_MAGIC = b"BAM\1"
 _SAM_START = re.compile(rb"@(HD|SQ|RG|PG|CO)\t|[^\t\n]+\t\d+\t[^\t\n]+\t\d+\t\d+\t[\dMIDNSHP=X*]+")
@@ -46,7 +44,7 @@ class Alignments:
         self.header = self._read_header()
         self._is_read = False
 
-    def map(self, function: Callable[[RecordBlock], Result], ahead: int = 0) -> Iterator[Result]:
+    def map[Result](self, function: Callable[[RecordBlock], Result], ahead: int = 0) -> Iterator[Result]:
         """The function's result for each block, in the order of the file.
 
         It runs on the thread that inflated the block, while the block is in that core's cache. A thread waits
@@ -155,7 +153,7 @@ def damaged_record(path: StrPath) -> InputError:
 
 def _as_bam(
     source: IO[bytes], path: StrPath, threads: int, reference: CramReference | None
-) -> Generator[Piece, None, None]:
+) -> Generator[Piece]:
     head = content = source.read(1 << 16)
     if not head:
         raise InputError("the file is empty", "check the step that made it", path)

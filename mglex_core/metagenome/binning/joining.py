@@ -83,7 +83,7 @@ def _is_due(pairs: Integers, odds: Floats, count: int) -> Flags:
     """A doubtful pair waits for surer ones, which may change it, and a part waits for its best partner."""
     best = np.full(count, -np.inf)
     np.maximum.at(best, pairs.ravel(), odds.repeat(2))
-    return np.asarray((odds >= best[pairs[:, 1]] - 1) & (odds >= min(_SURE, (odds.max() - 1) / 2)))
+    return np.asarray((odds >= best[pairs[:, 1]] - 1) & (odds >= np.minimum(_SURE, (odds.max() - 1) / 2)))
 
 
 def _share_out(

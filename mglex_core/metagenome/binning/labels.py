@@ -26,7 +26,7 @@ class Labelling:
     error: float
 
     @classmethod
-    def of(cls, labels: Integers, parents: Integers, weight: float, error: float) -> "Labelling":
+    def of(cls, labels: Integers, parents: Integers, weight: float, error: float) -> Labelling:
         counts = np.bincount(labels[labels >= 0], minlength=len(parents))
         usual = counts / np.maximum(np.bincount(parents, counts), 1)[parents]
         return cls(labels, parents, usual, weight, np.ones(len(parents)), error)

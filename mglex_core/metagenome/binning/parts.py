@@ -23,10 +23,10 @@ class Parts(NamedTuple):
     doubts: Floats  # (parts, 1): the contigs' probabilities of being elsewhere
     copies: Floats  # of each marker; not a sum over bases
 
-    def take(self, rows: Integers) -> "Parts":
+    def take(self, rows: Integers) -> Parts:
         return Parts(*(column[rows] for column in self))
 
-    def added(self, numbers: Integers) -> "Parts":
+    def added(self, numbers: Integers) -> Parts:
         """The sums of the parts that have the same number."""
         order = np.argsort(numbers, kind="stable")
         starts = np.flatnonzero(np.diff(numbers[order], prepend=-1))

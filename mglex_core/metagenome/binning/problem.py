@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,8 +18,6 @@ from mglex_core.metagenome.evidence.links import Links
 from mglex_core.metagenome.markers.genes import Markers
 from mglex_core.metagenome.model.membership import Membership
 from mglex_core.parallel import ordered_map
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ class Problem:
     def has_labels(self) -> bool:
         return bool(self.taxa or self.binnings or self.neighbours)
 
-    def relearned(self, genomes: Membership) -> "Problem":
+    def relearned(self, genomes: Membership) -> Problem:
         space = learn_space(self.evidence, genomes, self.tuning, self.threads)
         return replace(self, space=space, background=background_densities(space, self.lengths))
 
@@ -55,7 +52,7 @@ class Problem:
                 values += evidence.log_ratios(members)
         return fits, values
 
-    def by_block(self, work: Callable[[Membership], Result], members: Membership) -> list[Result]:
+    def by_block[Result](self, work: Callable[[Membership], Result], members: Membership) -> list[Result]:
         return list(ordered_map(work, blocks(members), self.threads))
 
     def fit(self, members: Membership, rounds: int = 2) -> Fits:

@@ -33,7 +33,7 @@ def with_coverage(evidence: Evidence, coverage: Coverage, path: StrPath) -> Evid
             raise InputError(f"contig {evidence.names[row]!r} has no row", _SAME_ASSEMBLY, path)
         listed = evidence.lengths[is_listed][np.argsort(rows[is_listed])]
         longest = int(np.argmax(np.where(is_listed, -1, evidence.lengths)))
-        if _may_be_cut_short(listed, evidence.lengths[longest], shortest):
+        if _may_be_cut_short(listed, evidence.lengths[longest], int(shortest)):
             problem = (
                 f"the table seems cut short: it lacks {evidence.names[longest]!r} and all shorter contigs"
             )

@@ -52,7 +52,7 @@ class Evidence:
         given = {"composition": self.counts, "coverage": self.depth, "taxonomy": self.taxonomy}
         return [source for source, values in given.items() if values is not None]
 
-    def with_samples(self, samples: list[str]) -> "Evidence":
+    def with_samples(self, samples: list[str]) -> Evidence:
         if self.depth is None or not samples:
             return replace(self, depth=None, samples=[])
         depth = (
@@ -62,7 +62,7 @@ class Evidence:
         )
         return replace(self, depth=depth, samples=samples)
 
-    def take(self, rows: Integers) -> "Evidence":
+    def take(self, rows: Integers) -> Evidence:
         count_rows = rows if self.uncounted is None else self.uncounted.count_rows[rows]
         if self.uncounted is not None and (count_rows < 0).any():
             counts, uncounted = self.counts, Uncounted(count_rows, self.uncounted.gc[rows])

@@ -39,7 +39,7 @@ def fit_projection(counts: Integers, order: Integers) -> Projection:
     longest = np.argsort(-sizes, kind="stable")[:_MOST_CONTIGS]
     weights = np.minimum(sizes[longest], _LONG_ENOUGH).astype(np.float32)
     points = _log_frequencies(counts[order[longest]])
-    centre = weights @ points / max(weights.sum(), 1)
+    centre = weights @ points / np.maximum(weights.sum(), 1)
     points -= centre
     points *= np.sqrt(weights)[:, None]
 

@@ -139,7 +139,9 @@ def _own_weights(contig: str, labels: list[str], totals: list[float]) -> list[tu
     """From the support of nested taxa, the highest first, to what each has beyond the one below it."""
     below = [*totals[1:], 0]
     return [
-        (contig, *pair) for pair in zip(labels, map(float.__sub__, totals, below), strict=True) if pair[1] > 0
+        (contig, *pair)
+        for pair in zip(labels, map(float.__sub__, totals, below, strict=True), strict=True)
+        if pair[1] > 0
     ]
 
 

@@ -59,7 +59,7 @@ def read_likelihoods(path: StrPath) -> Likelihoods:
     """Rows may come in any order, and tables may have been joined end to end, headers and all."""
     try:
         return _gathered(_blocks_as_written(path), path)
-    except (EditedError, pl.exceptions.PolarsError):
+    except EditedError, pl.exceptions.PolarsError:
         return _gathered(_edited_blocks(path), path)
 
 

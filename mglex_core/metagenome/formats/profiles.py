@@ -27,7 +27,7 @@ _REMEDY = "give protein profiles as text, as `hmmbuild` or `hmmconvert` writes t
 def read_default_profiles(folder: Path = DEFAULT_FOLDER) -> list[MarkerProfile]:
     with HMMFile(io.BytesIO(gzip.decompress((folder / PROFILES).read_bytes()))) as file:
         hmms = list(file)
-    return [MarkerProfile(_name(hmm), hmm, _cutoff(hmm)) for hmm in hmms]
+    return [MarkerProfile(hmm.name, hmm, _cutoff(hmm)) for hmm in hmms]
 
 
 def bacterial_emissions() -> list[Floats]:
@@ -48,7 +48,7 @@ def read_profiles(path: StrPath) -> list[MarkerProfile]:
             hmm.validate(tolerance=0.01)
         except (ValueError, EOFError, RuntimeError, StopIteration) as error:
             raise InputError("this profile is damaged or cut short", _REMEDY, path, line) from error
-        name = _name(hmm)
+        name = hmm.name
         if not hmm.alphabet.is_amino():
             raise InputError(f"{name!r} is not a profile of a protein", _REMEDY, path, line)
         if hmm.evalue_parameters.f_tau is None:
@@ -87,11 +87,7 @@ def _records(path: StrPath) -> Iterator[tuple[int, str]]:
         raise InputError("this profile is cut short", "copy the file again", path, start)
 
 
-def _name(hmm: "HMM[Any]") -> str:
-    return hmm.name.decode() if isinstance(hmm.name, bytes) else hmm.name  # bytes before pyhmmer 0.12
-
-
-def _cutoff(hmm: "HMM[Any]") -> float:
+def _cutoff(hmm: HMM[Any]) -> float:
     for cutoff in (hmm.cutoffs.gathering1, hmm.cutoffs.trusted1, hmm.cutoffs.noise1):
         if cutoff is not None:
             return max(cutoff, _CHANCE_BITS)

@@ -22,7 +22,7 @@ _MOST_PARALOGUES = 10  # families that one genome may have twice; the public one
 @dataclass(frozen=True)
 class MarkerProfile:
     name: str
-    hmm: "HMM[Any]"
+    hmm: HMM[Any]
     cutoff: float  # the lowest bit score of a true gene
 
 

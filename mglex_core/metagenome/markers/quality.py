@@ -61,5 +61,5 @@ def _other_domain(present: Flags, marker_set: MarkerSet, lineage: str) -> Floats
         else (archaeal & ~bacterial, _ARCHAEAL_IN_BACTERIUM)
     )
     weights = marker_set.weights * families
-    excess: Floats = np.maximum(present @ weights / max(weights.sum(), 1) - usual, 0) / (1 - usual)
+    excess: Floats = np.maximum(present @ weights / np.maximum(weights.sum(), 1) - usual, 0) / (1 - usual)
     return excess

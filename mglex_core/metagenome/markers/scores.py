@@ -32,7 +32,7 @@ class Alignment:
 class ProfileScorer:
     """A profile as HMMER sets it up to search: local, with any number of domains. Column 0 is empty."""
 
-    def __init__(self, hmm: "HMM[Any]") -> None:
+    def __init__(self, hmm: HMM[Any]) -> None:
         self.length = hmm.M
         self.background = np.array(Background(hmm.alphabet).residue_frequencies, np.float64)
         self.emissions = np.array(hmm.match_emissions, np.float64)  # type: ignore[attr-defined]

@@ -17,15 +17,15 @@ class Membership:
     bin_count: int
 
     @classmethod
-    def from_labels(cls, labels: Integers, bin_count: int) -> "Membership":
+    def from_labels(cls, labels: Integers, bin_count: int) -> Membership:
         """From one bin a contig, with -1 for none."""
         rows = np.flatnonzero(labels >= 0)
         return cls(rows, labels[rows], np.ones(len(rows)), bin_count)
 
-    def select(self, keep: Flags | Integers | slice) -> "Membership":
+    def select(self, keep: Flags | Integers | slice) -> Membership:
         return Membership(self.rows[keep], self.bins[keep], self.shares[keep], self.bin_count)
 
-    def sample(self, most: int) -> "Membership":
+    def sample(self, most: int) -> Membership:
         """Evenly spaced members."""
         return self.select(slice(None, None, max(1, -(-len(self.rows) // most))))
 

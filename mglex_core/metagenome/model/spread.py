@@ -27,7 +27,7 @@ class Spread:
     tail: float  # the degrees of freedom
 
     @classmethod
-    def prior(cls, fixed: list[float], scaled: list[float], groups: int) -> "Spread":
+    def prior(cls, fixed: list[float], scaled: list[float], groups: int) -> Spread:
         return cls(np.array(fixed, float), np.array(scaled, float), np.ones(groups), _USUAL_TAIL)
 
     def variance(self, basis: Floats, groups: Integers) -> Floats:

@@ -25,7 +25,7 @@ class Taxa:
     parent_numbers: Floats
 
     @classmethod
-    def of(cls, evidence: Evidence) -> "Taxa":
+    def of(cls, evidence: Evidence) -> Taxa:
         """The taxa of the evidence's contigs."""
         assert evidence.taxonomy is not None
         wanted, rows = (
@@ -49,7 +49,7 @@ class Taxa:
             ranks.append(ranks[parent] + 1)
         return np.array(ranks)
 
-    def weights(self, evidence: Evidence) -> "csr_array":
+    def weights(self, evidence: Evidence) -> csr_array:
         """(contigs, 2 * taxa): the weight that reaches each taxon, then the weight that goes on below it.
 
         A lineage that leaves the tree goes on below its last known taxon, and reaches no other.
@@ -66,7 +66,7 @@ class Taxa:
         weights.sort_indices()
         return weights
 
-    def _paths(self, lineages: Sequence[Lineage]) -> "csr_array":
+    def _paths(self, lineages: Sequence[Lineage]) -> csr_array:
         count = len(self.names)
         children = {key: node for node, key in enumerate(zip(self.parents.tolist(), self.names, strict=True))}
         rows, columns = [], []
@@ -82,7 +82,7 @@ class Taxa:
         return sparse(np.ones(len(rows)), np.array(rows), np.array(columns), (len(lineages), 2 * count))
 
 
-def bin_sums(features: "csr_array", members: Membership) -> "csr_array":
+def bin_sums(features: csr_array, members: Membership) -> csr_array:
     """(bins, columns): the sum of the members' rows, each times its share."""
     shares = sparse(members.shares, members.bins, members.rows, (members.bin_count, features.shape[0]))
     sums: csr_array = shares @ features
@@ -91,7 +91,7 @@ def bin_sums(features: "csr_array", members: Membership) -> "csr_array":
 
 def sparse(
     values: Floats, rows: Floats | Integers, columns: Floats | Integers, shape: tuple[int, int]
-) -> "csr_array":
+) -> csr_array:
     """Values in the same cell add up."""
     from scipy.sparse import csr_array  # only runs with taxonomy pay for this import
 

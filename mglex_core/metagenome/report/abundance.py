@@ -42,7 +42,7 @@ def _draw_gc_page(report: Report, scene: Scene) -> None:
     axes = page.add_axes((LEFT + 0.03, 0.1, RIGHT - LEFT - 0.03, TOP - 0.09), xlabel=x_label, ylabel=y_label)
     for name, values, axis in ((x_name, x[known], axes.xaxis), (y_name, y[known], axes.yaxis)):
         margin = 0.03 * np.ptp(values) + (0.5 if name == "GC" else 0.05)
-        low, high = values.min() - margin, values.max() + margin
+        low, high = float(values.min() - margin), float(values.max() + margin)
         if name != "GC":
             axis.set_ticks(*_log_ticks(low, high))
         axes.set(**{f"{axis.axis_name}lim": (low, high)})

@@ -47,7 +47,7 @@ def make_map(features: Floats, lengths: Floats) -> Floats:
 
 def _principal_components(centred: Floats, count: int) -> Floats:
     """By subspace iteration."""
-    axes = np.random.default_rng(0).standard_normal((centred.shape[1], count), np.float32)
+    axes: Floats = np.random.default_rng(0).standard_normal((centred.shape[1], count), np.float32)
     for _ in range(5):
         axes = np.linalg.qr(centred.T @ (centred @ axes))[0]
     components: Floats = centred @ axes

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mglex_core.arrays import Floats, Integers, weighted_median
+from mglex_core.arrays import Flags, Floats, Integers, weighted_median
 
 # Islands and plasmids seldom make up more of a genome than this share; of a small bin, these bases or share.
 _LEAST_SHARE, _ISLAND_BASES, _ISLAND_SHARE = 0.13, 100_000, 0.25
@@ -43,7 +43,7 @@ def depth_difference(one: Floats, other: Floats) -> Floats:
     return difference
 
 
-def _separation(points: Floats, variances: Floats, lengths: Integers, start: Floats) -> float:
+def _separation(points: Floats, variances: Floats, lengths: Integers, start: Flags) -> float:
     """The squared distance between two fitted groups, less if they are wide along the line that joins them.
 
     One genome's contigs often stretch far in one direction, but with no gap.

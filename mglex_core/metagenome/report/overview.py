@@ -49,7 +49,7 @@ def _headlines(scene: Scene) -> list[tuple[str, str]]:
     ]
     if total := scene.evidence.lengths.sum():
         share = scene.evidence.lengths[binned].sum() / total
-        headlines.append((f"{np.floor(1000 * share) / 10:g}%", f"of {bases_text(total)} binned"))
+        headlines.append((f"{np.floor(1000 * share) / 10:g}%", f"of {bases_text(int(total))} binned"))
     if summary.grades is not None:
         headlines += [(f"{summary.grades.count(grade):,}", f"of {grade} quality") for grade in GRADE_LIMITS]
     return headlines

@@ -119,7 +119,7 @@ def _sample_contigs(bins: Integers, bin_count: int) -> Integers:
     counts = np.unique_counts(bins[ordered]).counts
     quotas = np.maximum(counts * _CONTIGS_DRAWN / max(len(ordered), 1), _CONTIGS_OF_A_BIN)
     ranks = run_indices(np.zeros_like(counts), counts)
-    return np.sort(ordered[ranks < np.repeat(quotas, counts)])
+    return np.asarray(np.sort(ordered[ranks < np.repeat(quotas, counts)]))
 
 
 def _shades_unlike_neighbours(centres: Floats) -> Integers:

@@ -21,8 +21,10 @@ def draw_unbinned(report: Report, scene: Scene) -> None:
         caption = f"In no bin: {unbinned.sum():,} of {counted(len(lengths), 'contig')}"
         if lengths.any():
             left = lengths[unbinned]
-            caption += f", with {bases_text(left.sum())} or {left.sum() / lengths.sum():.1%} of the bases."
-            caption += f" The longest has {bases_text(left.max())}"
+            caption += (
+                f", with {bases_text(int(left.sum()))} or {left.sum() / lengths.sum():.1%} of the bases."
+            )
+            caption += f" The longest has {bases_text(int(left.max()))}"
         caption += "."
     page = report.page("What stayed unbinned", caption)
     reasons, causes = _reasons(scene)
@@ -36,7 +38,7 @@ def draw_unbinned(report: Report, scene: Scene) -> None:
 def _reasons(scene: Scene) -> tuple[list[str], Integers]:
     """The reasons that account for the most bases, and the one of each contig, or -1 for a binned one."""
     lengths, unbinned = scene.evidence.lengths, scene.placements.bins < 0
-    shortest = 0 if unbinned.all() else lengths[~unbinned].min()
+    shortest = 0 if unbinned.all() else int(lengths[~unbinned].min())
     guess = (
         pl.when(pl.col("length") < shortest)
         .then(pl.lit(f"shorter than any binned contig ({shortest:,} bases)"))

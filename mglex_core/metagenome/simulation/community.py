@@ -1,18 +1,15 @@
 """The description of a community to simulate. Each field is a key of the community file."""
 
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from mglex_core.limits import MAX_BINS, MAX_CONTIG_LENGTH, MAX_CONTIGS, MAX_SAMPLES
-
-Number = TypeVar("Number", int, float)
 
 # For each kind of assembly, the mean length of a well covered genome's contigs.
 USUAL_CONTIG_LENGTH = {"short-read": 30_000, "long-read": 800_000, "pieces": 1_000}
 MAX_GENOME_SIZE = 100_000_000
 
 
-def _between(low: Number, default: Number, high: Number) -> Number:
+def _between[Number: (int, float)](low: Number, default: Number, high: Number) -> Number:
     return field(default=default, metadata={"range": (low, high)})
 
 

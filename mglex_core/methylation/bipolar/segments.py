@@ -53,7 +53,7 @@ class Segments:
         """The sum of a value of each entry over each segment."""
         return np.asarray(np.bincount(self.owners, values, len(self)), np.float64)
 
-    def take(self, rows: Integers) -> "Segments":
+    def take(self, rows: Integers) -> Segments:
         lengths = np.diff(self.bounds)[rows]
         entries = run_indices(self.bounds[rows], lengths)
         columns = self.codes[entries], self.holes[entries], self.counts[entries], self.phased[:, entries]

@@ -118,7 +118,7 @@ class CallOptions:
     def call_inputs(self) -> list[StrPath | None]:
         return [self.reference, self.mask, self.variants]
 
-    def for_header(self, header: str, path: StrPath) -> "CallOptions":
+    def for_header(self, header: str, path: StrPath) -> CallOptions:
         """Bismark flags read 1 as read 2, and 2 as 1, where read 1 is of a complementary strand.
 
         With --pbat that is every pair, so the mates' trimming is swapped to match.

@@ -60,7 +60,7 @@ def sort_pieces(parts: Iterable[Pieces], scratch: Path) -> Iterator[Batch]:
         chunks.sort()
         for number, (_, position, lengths) in enumerate(chunks, 1):
             spill.seek(position)
-            arrays = list(map(np.empty, lengths, types))
+            arrays = list(map(np.empty, lengths, types, strict=True))
             for array in arrays:
                 spill.readinto(array.data)
             yield Pieces(*arrays), chunks[number][0] if number < len(chunks) else END
@@ -86,7 +86,7 @@ def _finish(pieces: Pieces, border: int) -> tuple[Pieces, Pieces]:
     leaders, followers = np.empty_like(order), np.full_like(order, -1)
     slots = np.full(2 << len(pieces).bit_length(), -1)
     keys = pieces.keys ^ pieces.samples.astype(np.int64) << 24  # samples may use the same names
-    _link_mates(order, places, keys, slots, leaders, followers)
+    _link_mates(order, places, keys, MATE_REACH, slots, leaders, followers)
     heads = order[(leaders[order] == order) & (places[order] < border)]
 
     offsets, haplotypes = np.zeros(len(heads) + 1, np.int64), np.empty(len(heads), np.int32)
@@ -122,7 +122,13 @@ def _order_by_place_and_key(places: Integers, keys: Integers) -> Integers:
 
 @lean_kernel
 def _link_mates(
-    order: Integers, places: Integers, keys: Integers, slots: Integers, leaders: Integers, followers: Integers
+    order: Integers,
+    places: Integers,
+    keys: Integers,
+    reach: int,
+    slots: Integers,
+    leaders: Integers,
+    followers: Integers,
 ) -> None:
     """Chain each piece to the first of its name within reach. `slots` is a hash table of each name's last."""
     for piece in order:
@@ -133,7 +139,7 @@ def _link_mates(
             while slots[slot] >= 0 and keys[slots[slot]] != key:
                 slot = (slot + 1) & (len(slots) - 1)
             last, slots[slot] = slots[slot], piece
-            if last >= 0 and places[piece] - places[leaders[last]] <= MATE_REACH:
+            if last >= 0 and places[piece] - places[leaders[last]] <= reach:
                 leaders[piece], followers[last] = leaders[last], piece
 
 

@@ -32,7 +32,7 @@ class Motif:
     offset: int
 
     @classmethod
-    def parse(cls, text: str) -> "Motif":
+    def parse(cls, text: str) -> Motif:
         parts = re.fullmatch(rf"([{_LETTERS[1:]}]{{1,{MAX_MOTIF_LENGTH}}}):(\d\d?)", text.strip().upper())
         if not parts or int(parts[2]) >= len(parts[1]):
             raise UsageError(

@@ -53,13 +53,13 @@ class Pieces:
     def site_places(self) -> Integers:
         return places_of(np.repeat(self.chroms, np.diff(self.offsets)), self.sites)
 
-    def take(self, rows: Integers) -> "Pieces":
+    def take(self, rows: Integers) -> Pieces:
         offsets, sites, calls = take_ragged(rows, self.offsets, self.sites, self.calls)
         name_offsets, names = take_ragged(rows, self.name_offsets, self.names)
         columns = self.chroms[rows], self.keys[rows], self.haplotypes[rows], self.samples[rows]
         return Pieces(*columns, offsets, sites, calls, name_offsets, names)
 
-    def with_calls(self, keep: Flags) -> "Pieces":
+    def with_calls(self, keep: Flags) -> Pieces:
         """Only these calls, and only the pieces that have one of them."""
         offsets = offsets_of(keep)[self.offsets]
         kept = replace(self, offsets=offsets, sites=self.sites[keep], calls=self.calls[keep])

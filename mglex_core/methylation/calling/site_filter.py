@@ -32,7 +32,7 @@ class KnownSites:
     @classmethod
     def read(
         cls, chroms: Sequence[str], options: CallOptions, regions: Regions | None, sites: StrPath | None
-    ) -> "KnownSites":
+    ) -> KnownSites:
         intervals = None if regions is None else Intervals.of(regions, chroms)
         mask, alleles = _variants(options.mask, chroms), _variants(sites, chroms)
         own = _variants(options.variants, chroms, genotypes=True)

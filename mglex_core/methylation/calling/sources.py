@@ -62,7 +62,7 @@ def read_fragments(
     samples, samples_of = assign_samples(paths, texts, options.names, options.read_groups)
     known = KnownSites.read(chroms, options, regions, sites)
     reader = _Reader(options, known, for_cram, scratch, threads, regions, names)
-    files = map(reader.blocks, paths, headers, samples_of)
+    files = map(reader.blocks, paths, headers, samples_of, strict=True)
     blocks = chain.from_iterable(files)
     trial = list(islice(blocks, BLOCKS_ON_TRIAL))
     places = np.concatenate([block.record_places for block in trial])
@@ -140,5 +140,5 @@ def _from_extractor(
     def pieces(path: StrPath, own: FileSamples) -> Iterator[Pieces]:
         return map(known.select, read_extractor(path, cpgs, reference, int(own.numbers[0]), names))
 
-    parts = chain.from_iterable(map(pieces, paths, samples_of))
+    parts = chain.from_iterable(map(pieces, paths, samples_of, strict=True))
     return fragments_in_order(sort_pieces(parts, scratch), cpgs.chroms, samples)

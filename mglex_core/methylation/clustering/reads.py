@@ -33,7 +33,7 @@ class RegionReads:
     alleles: Integers = field(default_factory=lambda: np.empty((3, 0), np.int64))
 
     @classmethod
-    def of_matrix(cls, calls: Integers, sites: list[str], reads: list[str]) -> "RegionReads":
+    def of_matrix(cls, calls: Integers, sites: list[str], reads: list[str]) -> RegionReads:
         """`calls` has a row for each read, with 0, 1, or -1 for none."""
         called = calls >= 0
         cells = 2 * np.nonzero(called)[1] + calls[called]

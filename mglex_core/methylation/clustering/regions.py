@@ -42,7 +42,7 @@ def rows_by_chromosome(regions: Regions) -> dict[str, list[int]]:
 
 def region_names(regions: Regions) -> list[str]:
     """The file's names, with the place added to those that several regions share."""
-    places = list(map("{}:{}-{}".format, regions.chroms, regions.starts, regions.ends))
+    places = list(map("{}:{}-{}".format, regions.chroms, regions.starts, regions.ends, strict=True))
     named = list(zip(regions.names, places, strict=True))
     uses = Counter(name for name, _ in set(named))
     return [place if not name else name if uses[name] == 1 else f"{name}@{place}" for name, place in named]

@@ -34,7 +34,7 @@ class Tagger:
     tags: pl.Series
 
     @classmethod
-    def of(cls, path: StrPath, header: AlignmentHeader, assignments: pl.DataFrame) -> "Tagger":
+    def of(cls, path: StrPath, header: AlignmentHeader, assignments: pl.DataFrame) -> Tagger:
         """A read in several regions gets all their clusters, with commas."""
         names = named_pieces(assignments["read"], False, False)[0]
         keys = _keys(names, positions(assignments["chrom"].to_list(), header.names))

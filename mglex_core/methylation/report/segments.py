@@ -63,7 +63,7 @@ def write_segment_report(
 
 
 def _draw_overview(page: Figure, overview: Overview) -> None:
-    steps = max(np.flatnonzero(overview.depths.sum(0)).max(initial=0) + 1, 4)
+    steps = int(np.flatnonzero(overview.depths.sum(0)).max(initial=3)) + 1
     shares = np.linspace(0, 1, _BINS + 1)
     panels = [
         ("Methylation", "mean over reads and sites", overview.levels, shares),
@@ -95,7 +95,7 @@ def _draw_overview(page: Figure, overview: Overview) -> None:
 def _draw_histogram(axes: Axes, counts: Floats, edges: Floats) -> None:
     axes.stairs(counts.sum(0), edges, fill=True, color=FAINT)
     axes.stairs(counts[1], edges, fill=True, color=ORANGE)
-    axes.set(xlim=(0, edges[-1]), ylim=(0, 1.05 * max(counts.sum(0).max(), 1)))
+    axes.set(xlim=(0, edges[-1]), ylim=(0, 1.05 * counts.sum(0).max(initial=1)))
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.yaxis.set_major_formatter("{x:,.0f}")
 

@@ -86,7 +86,7 @@ def test_both_tools_reach_the_published_enumeration(public_data, rows):
     entries, sizes, labels = groups._clusters(segments)
     reads = np.repeat([f"{code:04b}" for code in segments.codes[entries]], sizes).reshape(-1, 10).tolist()
     best = np.array([float(row["best_crp_score"]) for row in table]) - 1e-5
-    quick = list(map(plain_score, reads, np.repeat(labels, sizes).reshape(-1, 10).tolist()))
+    quick = list(map(plain_score, reads, np.repeat(labels, sizes).reshape(-1, 10).tolist(), strict=True))
     assert (quick > best).mean() >= 0.99
     assert ([cluster(own).log_score for own in reads] > best).all()
 

@@ -34,7 +34,7 @@ class AbsoluteModel:
         return np.column_stack([evidence.assumed_lengths, evidence.depth.sum(axis=1, dtype=np.float64)])
 
     @classmethod
-    def fit(cls, features: Floats, members: Membership) -> "AbsoluteModel":
+    def fit(cls, features: Floats, members: Membership) -> AbsoluteModel:
         members = members.select(~np.isnan(features[members.rows, 1]))
         lengths, depths = features[members.rows].T
         low_depth = float(np.quantile(depths[depths > 0], 0.02)) if depths.any() else 1.0

@@ -41,7 +41,7 @@ class CompositionModel:
         return np.column_stack([sizes, projection.signatures(evidence.counts)])
 
     @classmethod
-    def fit(cls, projection: Projection, features: Floats, members: Membership) -> "CompositionModel":
+    def fit(cls, projection: Projection, features: Floats, members: Membership) -> CompositionModel:
         members = members.select(features[members.rows, 0] > 0)
         points, basis = features[members.rows, 1:], _basis(features[members.rows, 0])
         count, size = members.bin_count, points.shape[1]

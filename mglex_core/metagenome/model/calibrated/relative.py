@@ -56,7 +56,7 @@ class RelativeModel:
         return np.column_stack([evidence.assumed_lengths.astype(np.float32), evidence.depth])
 
     @classmethod
-    def fit(cls, features: Floats, members: Membership, noise: DepthNoise | None = None) -> "RelativeModel":
+    def fit(cls, features: Floats, members: Membership, noise: DepthNoise | None = None) -> RelativeModel:
         members = members.select(features[members.rows, 1:].sum(axis=1) > 0)
         features = features[members.rows]
         noise = noise or _fit_noise(features, members)

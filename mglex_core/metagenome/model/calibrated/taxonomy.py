@@ -52,7 +52,7 @@ class TaxonomyModel:
         return np.asarray(np.maximum(reach, 1e-30) / np.maximum(go_on[taxa.parents], 1e-30))
 
     @classmethod
-    def fit(cls, taxa: Taxa, background: Floats, features: Features, members: Membership) -> "TaxonomyModel":
+    def fit(cls, taxa: Taxa, background: Floats, features: Features, members: Membership) -> TaxonomyModel:
         members = members.select(np.diff(features.indptr)[members.rows] > 0)
         is_held = deal_folds(members, _FOLDS) == 0
         smoothing, wrong_share, usual_score = _fit_trust(
@@ -125,5 +125,5 @@ def _fit_trust(surpluses: Features, features: Features, held: Membership) -> tup
             oddness = (
                 np.log(smoothing / _USUAL_SMOOTHING) ** 2 / 8 + np.log(wrong_share / _USUAL_WRONG_SHARE) ** 2
             )
-            trials.append((gain - oddness, smoothing, wrong_share, round(gain / held.shares.sum(), 4)))
+            trials.append((gain - oddness, smoothing, wrong_share, round(gain / float(held.shares.sum()), 4)))
     return max(trials)[1:]

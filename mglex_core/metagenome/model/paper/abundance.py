@@ -25,7 +25,7 @@ class PoissonModel:
         return evidence.depth.sum(axis=1, dtype=np.float64, keepdims=True) if summed else evidence.depth
 
     @classmethod
-    def fit(cls, summed: bool, lengths: Integers, features: Floats, members: Membership) -> "PoissonModel":
+    def fit(cls, summed: bool, lengths: Integers, features: Floats, members: Membership) -> PoissonModel:
         """Equation 8."""
         amounts, bases = _amounts(lengths, features, members)
         return cls(summed, amounts / bases[:, None])
@@ -47,7 +47,7 @@ class BinomialModel:
     shares: Floats  # (bins, samples)
 
     @classmethod
-    def fit(cls, lengths: Integers, features: Floats, members: Membership) -> "BinomialModel":
+    def fit(cls, lengths: Integers, features: Floats, members: Membership) -> BinomialModel:
         """Equation 19."""
         amounts, _ = _amounts(lengths, features, members)
         return cls((amounts / amounts.sum(axis=1, keepdims=True)).clip(max=1 - 1e-15))

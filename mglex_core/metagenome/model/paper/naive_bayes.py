@@ -23,7 +23,7 @@ class KmerModel:
     log_frequencies: Floats  # (bins, k-mers)
 
     @classmethod
-    def fit(cls, lengths: Integers, features: Integers, members: Membership) -> "KmerModel":
+    def fit(cls, lengths: Integers, features: Integers, members: Membership) -> KmerModel:
         """Equation 32. A k-mer that a bin lacks counts as seen half a time."""
         sums = np.zeros((members.bin_count, features.shape[1]))
         for number, group in enumerate(members.groups()):
@@ -67,7 +67,7 @@ class RankModel:
         return weights + sparse(sums[known], rows[known], np.full(known.sum(), ROOT), weights.shape)
 
     @classmethod
-    def fit(cls, taxa: Taxa, features: Features, members: Membership) -> "RankModel":
+    def fit(cls, taxa: Taxa, features: Features, members: Membership) -> RankModel:
         """Equation 34."""
         cells = bin_sums(features, members).tocoo()
         _, layers = np.unique(taxa.ranks[cells.col] * members.bin_count + cells.row, return_inverse=True)
