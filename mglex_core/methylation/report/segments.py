@@ -54,7 +54,9 @@ def write_segment_report(
                 "The reads of the best segment of each locus. Each row is a read and each column a site: "
                 "red is methylated, blue is not, and white has no call. The dpm tool draws whole loci."
             )
-            named = called.join(loci.select("locus", segment="best_segment"), "segment", "left")
+            named = called.join(
+                loci.select("locus", segment="best_segment"), "segment", "left", maintain_order="left"
+            )
             best = named.filter(pl.col("locus").is_not_null() | pl.col("chrom").is_null())
             _draw_best(
                 report.page("The strongest loci", caption),

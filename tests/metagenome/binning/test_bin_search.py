@@ -120,6 +120,16 @@ def test_two_genomes_in_one_bin_are_not_sure_however_well_they_are_linked():
     assert np.mean((labels[rows] >= 0) & (bins.probabilities[rows] > 0.9)) < 0.02
 
 
+def test_relatives_are_parted_by_depth_although_shared_sequence_links_them():
+    community = twins()
+    first, second = (np.flatnonzero(community.labels == genome) for genome in (0, 1))
+    community.evidence.depth[second] *= 3
+    ends = np.hstack([[first[1:], first[:-1]], [second[1:], second[:-1]], [first, second]])
+    links = sum_links(community.evidence.names, *ends, np.full(len(ends[0]), 2))
+    labels, _ = recover(community, markers_of(community, range(5)), links=links)
+    assert right_share(community, labels) > 0.9
+
+
 def test_taxa_part_genomes_that_markers_show_to_be_two():
     community = twins()
     lineages = [("Bacteria", "genus", name) for name in np.take(community.bins, community.labels)]

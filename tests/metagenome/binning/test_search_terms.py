@@ -8,9 +8,10 @@ import pytest
 from scipy.stats import multivariate_t
 from small_community import draw
 
+from mglex_core.metagenome.binning.averaging import sharpened
 from mglex_core.metagenome.binning.genes import Genes
 from mglex_core.metagenome.binning.halving import cut_into_pieces
-from mglex_core.metagenome.binning.labels import Labelling
+from mglex_core.metagenome.binning.labels import Labelling, binning_labellings
 from mglex_core.metagenome.binning.likelihood import fit_groups, likeliest_groups
 from mglex_core.metagenome.binning.links import find_neighbours
 from mglex_core.metagenome.binning.members import from_labels, grouped
@@ -104,6 +105,24 @@ def test_an_archaeon_does_not_hide_the_extra_copies_of_bacteria():
     bacteria[:2] = 0
     together, *apart = genes.scores(np.array([bacteria + archaeon, bacteria, archaeon]))
     assert together < sum(apart)
+
+
+def test_a_given_bin_is_trusted_less_the_more_of_its_markers_repeat():
+    families = np.concatenate([np.arange(50), np.arange(55) % 50, np.arange(100) % 50])
+    genes = Genes(np.arange(len(families) + 1), families, np.ones((1, 50)), 0.03)
+    given, lengths = np.repeat([0, 1, 2], [50, 55, 100]), np.full(len(families), 10_000)
+    completeness, conflicts = genes.completeness_and_conflicts(from_labels(given), lengths)
+    assert completeness.tolist() == [1, 1, 1]
+    assert conflicts == pytest.approx([0, 0.1, 0.5], abs=0.11)
+    clean, spoiled, mixed = binning_labellings(given[:, None], 0.01, genes, lengths)[0].trusts
+    assert clean > spoiled > 1 > mixed
+
+
+def test_sharpening_keeps_the_background_its_share():
+    members = grouped(np.array([0, 0, 1, 2]), np.array([0, 1, 0, 1]), np.array([0.6, 0.3, 0.5, 1]))
+    powers = np.array([0.6, 0.3, 0.1]) ** 1.5
+    first, second, _ = powers / powers.sum()
+    assert sharpened(members, 3).shares == pytest.approx([first, 0.5, second, 1], abs=1e-6)
 
 
 def test_a_label_counts_by_its_share_of_the_rest_of_the_group():
