@@ -10,8 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from mglex_core.metagenome.binning.joining import Genomes
-from mglex_core.metagenome.binning.likelihood import background_densities
-from mglex_core.metagenome.binning.members import pooled
+from mglex_core.metagenome.binning.members import free_shares, pooled
 from mglex_core.metagenome.binning.mixture import LEAST_FINAL_SHARE, posterior_shares, with_candidates
 from mglex_core.metagenome.binning.problem import Problem
 from mglex_core.metagenome.model.membership import Membership
@@ -26,7 +25,7 @@ def averaged(problem: Problem, genomes: Genomes) -> Genomes:
         return genomes
     # A genome's composition varies more than a component's.
     space = problem.space._replace(weights=problem.space.weights * np.array([0.5, 1, 1], np.float32))
-    problem = replace(problem, space=space, background=background_densities(space, problem.lengths))
+    problem = problem.with_space(space)
     second = with_candidates(problem, first, LEAST_FINAL_SHARE)
     is_long = problem.lengths[second.rows] >= problem.tuning.long_contig
     shares = np.where(is_long, second.shares, posterior_shares(problem, second))
@@ -43,7 +42,7 @@ def averaged(problem: Problem, genomes: Genomes) -> Genomes:
 
 def sharpened(members: Membership, count: int) -> Membership:
     """The mean of two calibrated estimates is too doubtful."""
-    free = np.maximum(1 - np.bincount(members.rows, members.shares, count), 0)
+    free = free_shares(members.rows, members.shares, count)
     powers = members.shares**_SHARPNESS
     totals = np.bincount(members.rows, powers, count) + free**_SHARPNESS
     return replace(members, shares=(powers / totals[members.rows]).astype(np.float32))

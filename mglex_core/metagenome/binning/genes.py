@@ -45,6 +45,10 @@ class Genes:
         )
         return copies.reshape(-1, size).astype(np.float32)
 
+    def sure_copies(self, members: Membership) -> Floats:
+        """Of the members that are likelier in the group than not, each counted whole."""
+        return self.copies(replace(members, shares=(members.shares > 0.5).astype(np.float32)))
+
     def tally(self, copies: Floats) -> Tally:
         present = np.minimum(copies, 1)
         found, whole = present @ self.weights.T, self.weights.sum(axis=1)
@@ -78,7 +82,7 @@ class Genes:
 
         A eukaryote has several copies of many markers, and is known by how few it has for its size.
         """
-        copies = self.copies(replace(members, shares=(members.shares > 0.5).astype(np.float32)))
+        copies = self.sure_copies(members)
         tally, usual = self.tally(copies), 2 * self.extra_copy
         repeats = copies * (copies - 1) / 2 @ self.weights.max(axis=0)
         by_chance = (tally.found + tally.extra) ** 2 / 2 / tally.whole

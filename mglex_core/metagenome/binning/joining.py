@@ -42,7 +42,8 @@ def join_components(problem: Problem, components: Membership) -> Genomes:
     which, slots = np.nonzero((shares > LEAST_FINAL_SHARE)[members.bins])
     own = members.bins[which]
     shares = members.shares[which] * shares[own, slots]
-    genomes, places = pooled(members.rows[which], hosts[own, slots], shares)
+    numbers = np.unique(hosts[own, slots], return_inverse=True)[1]  # a genome may have lost all its parts
+    genomes, places = pooled(members.rows[which], numbers, shares)
     return Genomes(genomes, np.bincount(places, shares * chances[own]) / (genomes.shares + 1e-30))
 
 
@@ -65,9 +66,10 @@ def _join(
         new = np.where(parts.bases[new[:, :1], 0] < parts.bases[new[:, 1:], 0], new[:, ::-1], new)
         found = pair_log_odds(problem, parts, usual_profile, new)
         if problem.has_labels:
-            found += label_log_odds(
-                problem, pooled(members.rows, labels[members.bins], members.shares)[0], new
-            )
+            groups = pooled(members.rows, labels[members.bins], members.shares)[0]
+            found += label_log_odds(problem, groups, new)
+            if problem.neighbours is not None:
+                found += problem.neighbours.joining_odds(groups, np.arange(count), *new.T)
         pairs, odds = np.vstack([pairs[~is_stale], new]), np.append(odds[~is_stale], found)
 
         chosen = best_matching(pairs, odds * _is_due(pairs, odds, count), count)
@@ -106,6 +108,8 @@ def _share_out(
         groups = np.append(labels[members.bins], count + members.bins)
         both = pooled(np.tile(members.rows, 2), groups, np.tile(members.shares, 2))[0]
         odds += label_log_odds(problem, both, np.column_stack([hosts[minor].ravel(), pairs[:, 1]]))
+    if problem.neighbours is not None:
+        odds += problem.neighbours.joining_odds(members, labels, hosts[minor].ravel(), pairs[:, 1] - count)
     odds[every.bases[pairs[:, 0], 0] < every.bases[pairs[:, 1], 0]] = -np.inf
     shares = is_own.astype(float)
     shares[minor] = softmax(problem.tuning.host_sharpness * odds.reshape(others.shape))

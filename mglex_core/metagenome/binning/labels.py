@@ -22,7 +22,7 @@ class Labelling:
     parents: Integers  # of each label: the labels of one parent are each other's alternatives
     usual: Floats  # of each label, its share of its parent's contigs
     weight: float
-    trusts: Floats  # of each label, a further weight where single contigs move
+    trusts: Floats  # of each label, a further weight, except where parts are joined
     error: float
 
     @classmethod
@@ -66,15 +66,17 @@ class Labelling:
 def binning_labellings(given: Integers, error: float, genes: Genes, lengths: Integers) -> list[Labelling]:
     """`given` is (contigs, binnings). They are averaged, not multiplied: they saw the same evidence.
 
-    A given bin holds on to its contigs unless its marker genes show that it is a mixture.
+    A given bin changes only where the evidence is clearly against it, unless its marker genes show that it is
+    a mixture. With no markers to vouch for them, given bins count no more than taxa.
     """
-    labellings = []
-    for labels in given.T[given.max(axis=0, initial=-1) >= 0]:
+    labellings, binnings = [], given.T[given.max(axis=0, initial=-1) >= 0]
+    for labels in binnings:
         count = labels.max() + 1
-        conflicts = genes.completeness_and_conflicts(Membership.from_labels(labels, count), lengths)[1]
-        trusts = np.interp(conflicts, [0, 1 / 3], _TRUSTS)
-        labelling = Labelling.of(labels, np.zeros(count, np.int64), 1 / given.shape[1], error)
-        labellings.append(replace(labelling, trusts=trusts))
+        labelling = Labelling.of(labels, np.zeros(count, np.int64), 1 / len(binnings), error)
+        if len(genes.families):
+            conflicts = genes.completeness_and_conflicts(Membership.from_labels(labels, count), lengths)[1]
+            labelling = replace(labelling, trusts=np.interp(conflicts, [0, 1 / 3], _TRUSTS), error=error**2)
+        labellings.append(labelling)
     return labellings
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mglex_core.arrays import Floats, Integers, positions
+from mglex_core.metagenome.binning.members import best_groups
 from mglex_core.metagenome.evidence.links import Links
 from mglex_core.metagenome.model.membership import Membership
 
@@ -28,12 +29,16 @@ class Neighbours:
         shares = members.shares[places] * (keys[places] == wanted)
         return (self.log_odds * np.bincount(linked, shares, len(keys))).astype(np.float32)
 
-    def joining_odds(self, labels: Integers, first: Integers, second: Integers) -> Floats:
-        """For pairs of groups, by the share of the links that leave the second which reach the first."""
+    def joining_odds(self, parts: Membership, genomes: Integers, first: Integers, second: Integers) -> Floats:
+        """For pairs of a genome and a part, by the share of the links that leave the part for that genome.
+
+        `genomes` has the genome of each part.
+        """
+        labels = best_groups(parts, parts.shares, len(self.rows))[0]
         rows, slots = np.nonzero(self.rows >= 0)
         sources, targets = labels[rows], labels[self.rows[rows, slots]]
-        leaves, count = (sources >= 0) & (targets >= 0) & (sources != targets), len(labels)
-        keys = np.sort(sources[leaves] * count + targets[leaves])
+        leaves, count = (sources >= 0) & (targets >= 0) & (sources != targets), len(genomes)
+        keys = np.sort(sources[leaves] * count + genomes[targets[leaves]])
 
         def between(low: Integers, high: Integers) -> Integers:
             return np.searchsorted(keys, second * count + high) - np.searchsorted(keys, second * count + low)

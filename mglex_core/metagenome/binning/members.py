@@ -41,6 +41,11 @@ def best_groups(members: Membership, values: Floats, count: int) -> tuple[Intege
     return labels, highest
 
 
+def free_shares(rows: Integers, shares: Floats, count: int) -> Floats:
+    """What each of `count` contigs' shares lack of 1, which is the background's."""
+    return np.maximum(1 - np.bincount(rows, shares, count), 0)
+
+
 def blocks(members: Membership) -> Iterator[Membership]:
     """Runs of whole groups, each numbered from 0."""
     starts = np.searchsorted(members.bins, np.arange(members.bin_count + 1))

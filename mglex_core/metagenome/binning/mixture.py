@@ -7,7 +7,7 @@ import numpy as np
 from mglex_core.arrays import Floats, Integers
 from mglex_core.metagenome.binning.halving import cut_into_pieces
 from mglex_core.metagenome.binning.likelihood import likeliest_groups
-from mglex_core.metagenome.binning.members import best_groups, grouped, rows_by_label
+from mglex_core.metagenome.binning.members import best_groups, free_shares, grouped, rows_by_label
 from mglex_core.metagenome.binning.problem import Problem
 from mglex_core.metagenome.binning.proximity import nearest_groups
 from mglex_core.metagenome.model.membership import Membership
@@ -89,12 +89,12 @@ def reassigned(problem: Problem, members: Membership, least: float = LEAST_SHARE
 
 
 def posterior_shares(problem: Problem, members: Membership) -> Floats:
-    """What a contig's shares lack of 1 is the background's."""
+    """Each member's probability of its group, against the contig's other groups and the background."""
     count = len(problem.lengths)
     closeness = length_closeness(problem.lengths).astype(np.float32)
     usual = closeness.mean(axis=0)
     values = np.concatenate(problem.by_block(partial(_log_posteriors, problem, closeness, usual), members))
-    free = np.maximum(1 - np.bincount(members.rows, members.shares, count), 0)
+    free = free_shares(members.rows, members.shares, count)
     background = problem.background + np.log(closeness @ (free @ closeness + 0.5))
     highest = np.maximum(best_groups(members, values, count)[1], background)
     shares = np.exp(values - highest[members.rows])

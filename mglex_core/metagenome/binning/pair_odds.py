@@ -11,7 +11,6 @@ import numpy as np
 
 from mglex_core.arrays import Floats, Integers
 from mglex_core.metagenome.binning.levels import presence
-from mglex_core.metagenome.binning.members import best_groups
 from mglex_core.metagenome.binning.parts import Parts
 from mglex_core.metagenome.binning.problem import Problem
 from mglex_core.metagenome.binning.signatures import signature_noise
@@ -22,7 +21,7 @@ _PAIRS = 2048
 
 
 def pair_log_odds(problem: Problem, parts: Parts, usual_profile: float, pairs: Integers) -> Floats:
-    """By composition, depth and markers. The first of each pair is the larger."""
+    """By composition, depth, crowding and markers. The first of each pair is the larger."""
     tuning = problem.tuning
     costs = [
         tuning.composition_cost,
@@ -89,7 +88,7 @@ def usual_profile_distance(problem: Problem, parts: Parts) -> float:
 
 
 def label_log_odds(problem: Problem, groups: Membership, pairs: Integers) -> Floats:
-    """By given bins, taxa and links. Only a conflict of taxa counts: neighbours share most ranks anyway."""
+    """By given bins and taxa. Only a conflict of taxa counts: neighbours share most ranks anyway."""
     odds, first, second = np.zeros(len(pairs)), pairs[:, 0], pairs[:, 1]
     for binning in problem.binnings:
         agreement = binning.agreement(groups, first, second)
@@ -97,8 +96,4 @@ def label_log_odds(problem: Problem, groups: Membership, pairs: Integers) -> Flo
         odds -= binning.weight * np.log(binning.error) * np.maximum(agreement, agreement / 2)
     conflicts = [-np.log(rank.error) * rank.agreement(groups, first, second) for rank in problem.taxa]
     odds += np.min([np.zeros(len(pairs)), *conflicts], axis=0)
-    if problem.neighbours is not None:
-        odds += problem.neighbours.joining_odds(
-            best_groups(groups, groups.shares, len(problem.lengths))[0], first, second
-        )
     return odds

@@ -1,6 +1,5 @@
 """Parts of genomes, described by sums over their bases, so that two are joined by adding them."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -73,5 +72,5 @@ def describe_parts(problem: Problem, members: Membership) -> Parts:
         fits.levels**2 * bases[:, 1:] + spread,
         fits.scales[:, :2] / fits.totals * bases**2,
         members.totals(lengths * (1 - members.shares))[:, None],
-        problem.genes.copies(replace(members, shares=(members.shares > 0.5).astype(np.float32))),
+        problem.genes.sure_copies(members),
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mglex_core.arrays import Floats, Integers
-from mglex_core.metagenome.binning.members import best_groups
+from mglex_core.metagenome.binning.members import best_groups, free_shares
 from mglex_core.metagenome.bins import UNBINNED, Bins
 from mglex_core.metagenome.evidence.joined import Evidence
 from mglex_core.metagenome.model.likelihoods import Likelihoods
@@ -32,13 +32,13 @@ def place_contigs(
 
     def groups_and_sizes(values: Floats) -> tuple[Integers, Floats]:
         labels, highest = best_groups(members, values, count)
-        labels[highest < np.maximum(1 - np.bincount(members.rows, values, count), min_probability)] = -1
+        labels[highest < np.maximum(free_shares(members.rows, values, count), min_probability)] = -1
         return labels, np.bincount(labels + 1, lengths, len(names) + 1)[1:].astype(float)
 
     is_bin = groups_and_sizes(probabilities)[1] >= max(min_size, 1)
     kept = is_bin[members.bins]
     rows, groups, shares = members.rows[kept], members.bins[kept], probabilities[kept]
-    shares = np.append(shares, np.maximum(1 - np.bincount(rows, shares, count), 0))
+    shares = np.append(shares, free_shares(rows, shares, count))
     rows, groups = np.append(rows, np.arange(count)), np.append(groups, np.full(count, len(names)))
     order = np.argsort(rows, kind="stable")
     rows, groups, shares = rows[order], groups[order], shares[order]

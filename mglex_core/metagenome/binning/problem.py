@@ -41,7 +41,9 @@ class Problem:
         return bool(self.taxa or self.binnings or self.neighbours)
 
     def relearned(self, genomes: Membership) -> Problem:
-        space = learn_space(self.evidence, genomes, self.tuning, self.threads)
+        return self.with_space(learn_space(self.evidence, genomes, self.tuning, self.threads))
+
+    def with_space(self, space: Space) -> Problem:
         return replace(self, space=space, background=background_densities(space, self.lengths))
 
     def log_likelihoods(self, members: Membership, rounds: int = 2) -> tuple[Fits, Floats]:
@@ -77,8 +79,7 @@ def pose_problem(
         background_densities(space, evidence.lengths),
         genes,
         taxonomy_labellings(evidence, tuning.label_error),
-        # Squared, so that a given bin changes only where the evidence is clearly against it.
-        binning_labellings(given, tuning.label_error**2, genes, evidence.lengths),
+        binning_labellings(given, tuning.label_error, genes, evidence.lengths),
         None if links is None else find_neighbours(links, evidence.names, 1 / tuning.label_error),
         tuning,
         threads,

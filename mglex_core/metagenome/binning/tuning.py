@@ -1,4 +1,4 @@
-"""The numbers of the search that were chosen by its results. `benchmarks/sensitivity.py` varies each."""
+"""The main numbers of the search, chosen by its results. `benchmarks/sensitivity.py` varies each."""
 
 from dataclasses import dataclass
 

@@ -144,6 +144,14 @@ def test_links_count_for_the_groups_of_linked_contigs_unless_they_are_single_rea
     assert neighbours.log_ratios(members) == pytest.approx([2, 0.25, 0.25, 0, 0, 0])
 
 
+def test_links_speak_for_the_genome_that_they_reach_from_a_part():
+    pairs = np.array([[0, 1, 5], [0, 3, 5], [2, 3, 5]])
+    neighbours = find_neighbours(sum_links(list("abcd"), *pairs.T), list("abcd"), np.e)
+    genomes, parts = np.divmod(np.arange(8), 4)
+    odds = neighbours.joining_odds(from_labels(np.arange(4)), np.array([0, 0, 0, 1]), genomes, parts)
+    assert odds.reshape(2, 4) == pytest.approx(np.array([[1 / 3, 1 / 2, 0, 2 / 3], [1 / 3, 0, 1 / 2, 0]]))
+
+
 def test_pieces_are_small_unless_their_points_are_alike():
     points = np.vstack([np.random.default_rng(1).normal(size=(500, 3)), np.full((40, 3), 50)])
     labels = cut_into_pieces([np.arange(540)], points, np.ones_like(points), np.full(540, 1 / 30), 2)
