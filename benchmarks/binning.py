@@ -10,6 +10,7 @@ import csv
 import gzip
 import shutil
 
+import polars as pl
 from measure import DATA, MGLEX, SCRATCH, community, figures_of, measure, print_table, score
 
 REAL = ("infant-gut", "gut-culture", "halite", "sludge-ont-1", "daphnia", "diarrhea")
@@ -89,15 +90,22 @@ def refine():
 
 def speed():
     rows = []
-    for name in SIMULATED[:2]:
+    for name in (*SIMULATED[:2], *REAL[:4]):
         contigs, coverage, _ = community(name)
         shutil.rmtree(FOLDER / "metabat2", ignore_errors=True)
-        options = ["-i", contigs, "-a", coverage, "--seed", 1, "-o", FOLDER / "metabat2" / "bin"]
+        options = ["-i", contigs, "--seed", 1, "-o", FOLDER / "metabat2" / "bin", "-a", coverage]
+        if name in REAL:  # these have no variances
+            depths = pl.read_csv(coverage, separator="\t", infer_schema=False).drop("length", strict=False)
+            depths.write_csv(FOLDER / "depths.tsv", separator="\t")
+            options[-1:] = [FOLDER / "depths.tsv", "--cvExt"]
         costs = {
             "metabat2": measure("metabat2", *options),
             "mglex bin": measure(*command("bin", name)),
             "mglex bin --threads 1": measure(*command("bin", name, "--threads", 1)),
             "mglex bin --no-markers": measure(*command("bin", name, "--no-markers")),
+            "mglex bin --no-markers --no-report": measure(
+                *command("bin", name, "--no-markers", "--no-report")
+            ),
         }
         for label, cost in costs.items():
             times = {

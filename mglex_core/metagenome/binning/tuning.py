@@ -28,7 +28,7 @@ class Tuning:
     composition_cost: float = 2.35  # of the distance between their signatures
     depth_cost: float = 1.1  # of that between their depths
     profile_cost: float = 0.35  # of that between their depths' proportions among the samples
-    crowding_cost: float = 4  # of their contigs' doubt: where genomes crowd, parts lie close by chance
+    crowding_cost: float = 5  # of their contigs' doubt: where genomes crowd, parts lie close by chance
     marker_weight: float = 0.15  # of the markers' score; far below 1, as parts are seldom quite pure
     host_sharpness: float = 4  # the odds are for one pair; between two genomes a difference says more
 
