@@ -111,6 +111,10 @@ def write_rare_inputs():
         "methylation-extractor.tsv": extractor,
         "methylation-matrix.tsv": ["read\ta\tb\tc\td", *(f"r{n}" + f"\t{n % 2}" * 4 for n in range(20))],
         "methylation-segments.tsv": ["segment\tpatterns", "two\t0000:15;1111:15;", "one\t0000:29;0100:1;"],
+        "protein-hits.tsv": [
+            f"contig_{n}_1\tprotein_{n % 2}\t90\t99\t9\t0\t1\t99\t1\t99\t1e-30\t150" for n in range(1, 61)
+        ],
+        "protein-taxa.tsv": ["subject\tlineage", "protein_0\tBacteria;Alpha", "protein_1\tBacteria;Beta"],
         "spades.fasta": [">NODE_1_length_8_cov_12.5", "ACGTACGT"],
     }
     for name, lines in texts.items():

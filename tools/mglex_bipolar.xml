@@ -124,6 +124,18 @@
                 </assert_contents>
             </output>
         </test>
+        <test expect_num_outputs="4">
+            <conditional name="reads">
+                <param name="source" value="calls"/>
+                <param name="calls" value="methylation-calls.tsv" ftype="tabular"/>
+                <param name="regions" value="methylation-regions.bed" ftype="bed"/>
+            </conditional>
+            <output name="loci" ftype="tabular">
+                <assert_contents>
+                    <has_n_lines n="3"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**

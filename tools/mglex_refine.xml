@@ -38,8 +38,17 @@
             <param name="contigs" value="contigs.fasta"/>
             <param name="bins" value="bins-joined.tsv" ftype="tabular"/>
             <conditional name="depth">
-                <param name="source" value="table"/>
-                <param name="coverage" value="coverage.tsv" ftype="tabular"/>
+                <param name="source" value="pairs"/>
+                <param name="pairs">
+                    <collection type="list:paired">
+                        <element name="sample1">
+                            <collection type="paired">
+                                <element name="forward" value="sample1_1.fq.gz" ftype="fastqsanger.gz"/>
+                                <element name="reverse" value="sample1_2.fq.gz" ftype="fastqsanger.gz"/>
+                            </collection>
+                        </element>
+                    </collection>
+                </param>
             </conditional>
             <expand macro="expect_three_genomes"/>
             <output name="changes" ftype="tabular">

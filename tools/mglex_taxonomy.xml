@@ -84,6 +84,14 @@
             </conditional>
             <expand macro="expect_lineages"/>
         </test>
+        <test expect_num_outputs="1">
+            <param name="annotations" value="protein-hits.tsv" ftype="tabular"/>
+            <section name="advanced">
+                <param name="subjects" value="protein-taxa.tsv" ftype="tabular"/>
+                <param name="proteins" value="true"/>
+            </section>
+            <expand macro="expect_lineages"/>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**
