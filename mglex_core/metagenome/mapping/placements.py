@@ -7,6 +7,7 @@ from mglex_core.jit import lean_kernel
 # one part follow each other in their order along it. START and END count from the contig's start. ERRORS are
 # bases that differ. SHARES is the number of rows among which this stretch of the read is shared out.
 READ, MOLECULE, CONTIG, START, END, ERRORS, SHARES, COLUMNS = range(8)
+NO_MOLECULE = -1  # of a place that is too doubtful to make a link
 MOST_SHARES = 4
 WHOLE_READ = 12  # the weight of a read, which any number of shares divides
 

@@ -14,11 +14,12 @@ from mglex_core.metagenome.mapping import index as seeds
 from mglex_core.metagenome.mapping.comparison import END_BONUS, LONGEST_GAP, MISMATCH, compare
 from mglex_core.metagenome.mapping.index import SEED_LENGTH, Index
 from mglex_core.metagenome.mapping.packing import CELL, PackedReads, cell_of, has_repeat, sequence_at
-from mglex_core.metagenome.mapping.placements import MOST_SHARES, add_placement, gets_share
+from mglex_core.metagenome.mapping.placements import MOLECULE, MOST_SHARES, NO_MOLECULE, add_placement, gets_share
 
 _UNPAIRED, _LEAST_SCORE = 12, 25
 _CLOSE = 25  # a score at most this far under the highest possible
 _LONGEST_FRAGMENT = 1000
+_LINK_MARGIN = 25  # a place makes no link if the next best scores nearly as much
 _CANDIDATES = 96  # for each read and part
 _BATCH, _SMALLEST_BATCH = 256, 8
 # The columns of a candidate place. Those of one molecule in one part form a list through _NEXT.
@@ -182,19 +183,21 @@ def _choose(candidates: Integers, head: int, read: int, has_mate: Bytes, rows: I
         _add_candidate(candidates, head, read, 1, rows, row)
         return row + 1
     for mate in range(1 + has_mate[read]):
-        best = ties = 0
+        best = second = ties = 0
         one = head
         while one >= 0:
             if candidates[one, _MATE] == mate:
                 score = candidates[one, _PAIR_SCORE] = _pair_score(candidates, head, one)
                 ties = 1 if score > best else ties + (score == best)
-                best = max(best, score)
+                best, second = max(best, score), max(second, min(best, score))
             one = candidates[one, _NEXT]
         one, rank = head, 0
         while rank < ties:
             if candidates[one, _MATE] == mate and candidates[one, _PAIR_SCORE] == best:
                 if gets_share(rank, ties, read):
                     _add_candidate(candidates, one, read, ties, rows, row)
+                    if best - second < _LINK_MARGIN:
+                        rows[row, MOLECULE] = NO_MOLECULE
                     row += 1
                 rank += 1
             one = candidates[one, _NEXT]

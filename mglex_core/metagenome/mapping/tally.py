@@ -68,7 +68,7 @@ def _count(
         add_stretch(
             totals, contig, rows[row, at.START], rows[row, at.END], at.WHOLE_READ // rows[row, at.SHARES]
         )
-        if rows[row, at.SHARES] > 1:
+        if rows[row, at.SHARES] > 1 or rows[row, at.MOLECULE] == at.NO_MOLECULE:
             continue
         if rows[row, at.MOLECULE] != molecule:
             molecule, first_link = rows[row, at.MOLECULE], count

@@ -151,6 +151,14 @@ def test_pairs_link_their_contigs_unless_a_mate_fits_elsewhere(placed, links):
     assert links() == {"ab": 2}
 
 
+def test_a_mate_that_fits_a_relative_only_a_little_better_makes_no_link(placed, links):
+    mate = A[19_820:] + genome(20, 4)  # it runs over the contig's end, which the relative has whole
+    text = fastq([A[19_500:19_700]], "r/1") + fastq([reverse(mate)], "r/2")
+    table = placed({"a": A, "relative": B[:500] + mate + B[500:1000]}, text)
+    assert table.depth[:, 0] * table.lengths == pytest.approx([200, 200], 0.01)
+    assert links() == {}
+
+
 def test_a_long_read_links_the_contigs_that_follow_each_other_once(placed, links):
     reads = [A[-2000:] + reverse(B[:1500]) + C[:2000], A[-900:] + B[:1500] + A[:900]]
     table = placed({"a": A, "b": B[:1500], "c": C}, fasta(reads))
@@ -194,4 +202,4 @@ def test_the_examples_reads_give_what_its_alignments_give(mglex, measured, examp
     assert ours.samples == theirs.samples
     assert ours.depth == pytest.approx(theirs.depth, rel=0.02, abs=0.1)
     counts = [read_links([tmp_path / name]).counts.sum() for name in ("ours.tsv", "theirs.tsv")]
-    assert counts[0] == pytest.approx(counts[1], 0.1)
+    assert 0.8 < counts[0] / counts[1] <= 1  # a mate that lies half on each of two contigs makes no link
