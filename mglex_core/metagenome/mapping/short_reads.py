@@ -14,7 +14,13 @@ from mglex_core.metagenome.mapping import index as seeds
 from mglex_core.metagenome.mapping.comparison import END_BONUS, LONGEST_GAP, MISMATCH, compare
 from mglex_core.metagenome.mapping.index import SEED_LENGTH, Index
 from mglex_core.metagenome.mapping.packing import CELL, PackedReads, cell_of, has_repeat, sequence_at
-from mglex_core.metagenome.mapping.placements import MOLECULE, MOST_SHARES, NO_MOLECULE, add_placement, gets_share
+from mglex_core.metagenome.mapping.placements import (
+    MOLECULE,
+    MOST_SHARES,
+    NO_MOLECULE,
+    add_placement,
+    gets_share,
+)
 
 _UNPAIRED, _LEAST_SCORE = 12, 25
 _CLOSE = 25  # a score at most this far under the highest possible
