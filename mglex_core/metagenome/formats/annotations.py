@@ -140,7 +140,7 @@ def _own_weights(contig: str, labels: list[str], totals: list[float]) -> list[tu
     below = [*totals[1:], 0]
     return [
         (contig, *pair)
-        for pair in zip(labels, map(float.__sub__, totals, below, strict=True), strict=True)
+        for pair in zip(labels, map(float.__sub__, totals, below, strict=False), strict=True)
         if pair[1] > 0
     ]
 
