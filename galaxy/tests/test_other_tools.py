@@ -76,7 +76,7 @@ def test_pulsar_is_sent_all_that_a_job_needs_from_the_archive():
     package = {
         path
         for path in ROOT.glob("mglex_core/**/*")
-        if path.is_file() and path.suffix not in (".pyc", ".typed")
+        if path.is_file() and "__pycache__" not in path.parts and path.suffix != ".typed"
     }
     needed = {str(path.relative_to(ROOT)) for path in package}
     needed |= {path.name for path in ROOT.glob("tools/m*.xml")} | {"column_names.py", "order_files.py"}
