@@ -90,6 +90,7 @@ def refine():
 
 def speed():
     rows = []
+    FOLDER.mkdir(parents=True, exist_ok=True)
     for name in (*SIMULATED[:2], *REAL[:4]):
         contigs, coverage, _ = community(name)
         shutil.rmtree(FOLDER / "metabat2", ignore_errors=True)

@@ -107,7 +107,7 @@ def speed():
 JOBS = {
     "recall": lambda: print_table([recall(name) for name in (*PARTS, "archaea")]),
     "speed": speed,
-    "full-search": lambda: full_search(contigs_of("1-sample"), FOLDER / "timed.tsv"),  # for `speed` to time
+    "full-search": lambda: full_search(contigs_of("1-sample"), FOLDER / "full.tsv"),  # for `speed` to time
 }
 
 if __name__ == "__main__":

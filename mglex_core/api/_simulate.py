@@ -68,7 +68,9 @@ def simulate(
             pairs = chain.from_iterable(
                 metagenome.pairs(member, sample, own) for member, own in enumerate(numbers)
             )
-            write_pairs(folder / f"{name}.bam", coverage, pairs, design.error_rate, outputs.scratch())
+            write_pairs(
+                folder / f"{name}.bam", coverage, pairs, design.error_rate, outputs.scratch(), threads
+            )
     log.info(f"made {len(coverage.names):,} contigs of {len(numbers):,} genomes")
 
 

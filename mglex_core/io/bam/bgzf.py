@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
-from isal.isal_zlib import _GzipReader
+from isal.isal_zlib import ISAL_BEST_COMPRESSION, _GzipReader, compress, crc32
 
 from mglex_core.arrays import Bytes
 from mglex_core.errors import InputError, StrPath
@@ -15,6 +15,8 @@ PIECE_SIZE = 1 << 22  # inflated bytes
 END_MARKER = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _READ_SIZE = 1 << 20
 _LARGEST_MEMBER = 1 << 16
+_WRITTEN_MEMBER = 0xFF00  # inflated bytes; they fit into the largest member even if they grow
+_TRAILER = struct.Struct("<II")
 _HEADER = struct.Struct("<4s6x6sH")
 _GZIP_WITH_EXTRA, _SIZE_FIELD = END_MARKER[:4], END_MARKER[10:16]
 _INFLATED_SIZE = struct.Struct("<I")
@@ -56,6 +58,16 @@ def inflate(piece: Piece, target: Bytes, path: StrPath) -> None:
             raise _damaged(path)
     except DAMAGED_COMPRESSION as error:
         raise _damaged(path) from error
+
+
+def deflate(data: bytes) -> bytes:
+    """Whole members, and no end marker. ISA-L is eight times as fast as htslib, for a fifth more bytes."""
+    members: list[bytes] = []
+    for start in range(0, len(data), _WRITTEN_MEMBER):
+        part = memoryview(data)[start : start + _WRITTEN_MEMBER]
+        body = compress(part, ISAL_BEST_COMPRESSION, wbits=-15) + _TRAILER.pack(crc32(part), len(part))
+        members += END_MARKER[: _HEADER.size - 2], (_HEADER.size + len(body) - 1).to_bytes(2, "little"), body
+    return b"".join(members)
 
 
 def _first_piece(buffer: bytes, path: StrPath) -> Piece:

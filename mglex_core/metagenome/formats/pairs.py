@@ -7,22 +7,19 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-import pysam
-from pysam.utils import SamtoolsError
 
-from mglex_core.errors import InputError
 from mglex_core.io.bam import records as bam
+from mglex_core.io.bam.writer import sort_alignments
 from mglex_core.io.text import open_output
 from mglex_core.metagenome.evidence.coverage import Coverage
 from mglex_core.metagenome.simulation.pairs import ReadPairs
 
 _MAPPING_QUALITY, _BEST_BASE_QUALITY = 60, 40
-_SORT_MEMORY = "256M"
 _FEW_PAIRS = 50_000  # more get the quickest compression; the usual one takes half of a run
 
 
 def write_pairs(
-    path: Path, contigs: Coverage, blocks: Iterable[ReadPairs], error_rate: float, scratch: Path
+    path: Path, contigs: Coverage, blocks: Iterable[ReadPairs], error_rate: float, scratch: Path, threads: int
 ) -> None:
     """`contigs` gives the names and lengths of the references."""
     names, lengths = contigs.names, contigs.lengths
@@ -40,11 +37,7 @@ def write_pairs(
             records.write_csv(text, include_header=False, separator="\t", quote_style="never")
             handle.write(text.getbuffer())
             written += len(pairs.contigs)
-    settings = ["--no-PG", "-m", _SORT_MEMORY, *(["-l", "1"] if written > _FEW_PAIRS else [])]
-    try:
-        pysam.sort(*settings, "-T", str(scratch / "part"), "-o", str(path.resolve()), str(unsorted))
-    except SamtoolsError as error:
-        raise InputError("the reads could not be sorted", "free some disk space or memory") from error
+    sort_alignments(unsorted, path, threads, None, quick=written > _FEW_PAIRS)
     unsorted.unlink()
 
 

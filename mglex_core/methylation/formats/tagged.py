@@ -2,13 +2,13 @@
 
 import struct
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from mglex_core.arrays import Bytes, Integers, positions
 from mglex_core.errors import InputError, StrPath
+from mglex_core.io.bam.bgzf import deflate
 from mglex_core.io.bam.reader import damaged_record
 from mglex_core.io.bam.records import AlignmentHeader, RecordBlock, find_tag, layout, tag_code
 from mglex_core.io.sites import among
@@ -20,13 +20,12 @@ from mglex_core.methylation.formats.calls import named_pieces
 
 CLUSTER_TAG, REGION_TAG = "cl", "cr"  # the SAM specification leaves lower-case tags to users
 _CODES = tuple(map(tag_code, (CLUSTER_TAG, REGION_TAG)))
-_LONGEST_FOR_BAI = 2**29 - 1
 _SIZE = struct.Struct("<I")
 
 
 @dataclass(frozen=True)
 class Tagger:
-    """A function of one block, for any thread. It returns the records, and the rows that it found."""
+    """A function of one block, for any thread. It returns the records as BGZF, and the rows that it found."""
 
     path: StrPath
     header: AlignmentHeader
@@ -64,7 +63,7 @@ class Tagger:
             record = data.data[start + _SIZE.size : start + _SIZE.size + size]
             parts += data.data[done:start], _SIZE.pack(size + len(tags)), record, tags.encode()
             done = start + _SIZE.size + size
-        return b"".join([*parts, data.data[done:]]), found
+        return deflate(b"".join([*parts, data.data[done:]])), found
 
 
 def _keys(names: Integers, chroms: Integers) -> Integers:
@@ -79,32 +78,3 @@ def _has_tags(data: Bytes, starts: Integers) -> bool:
             if find_tag(data, tags, end, code) >= 0:
                 return True
     return False
-
-
-def packed_header(header: AlignmentHeader) -> bytes:
-    def counted(text: str) -> bytes:
-        return _SIZE.pack(len(text.encode())) + text.encode()
-
-    pairs = zip(header.names, header.lengths.tolist(), strict=True)
-    references = (counted(f"{name}\0") + _SIZE.pack(length) for name, length in pairs)
-    return b"".join([b"BAM\1", counted(header.text), _SIZE.pack(len(header.names)), *references])
-
-
-def index_ending(header: AlignmentHeader) -> str:
-    return ".csi" if header.lengths.max(initial=0) > _LONGEST_FOR_BAI else ".bai"
-
-
-def sort_and_index(source: Path, given: StrPath, target: Path, index: Path | None, threads: int) -> None:
-    import pysam  # takes a while
-
-    verbosity = pysam.set_verbosity(0)  # htslib takes plain gzip, but warns that it has no end marker
-    try:
-        options = "--no-PG", "-m", "256M", "-@", str(threads - 1), "-T", str(source), "-O", "bam"
-        pysam.sort(*options, "-o", str(target), str(source))
-        if index is not None:
-            pysam.index("-c" if index.suffix == ".csi" else "-b", "-o", str(index), str(target))
-    except pysam.utils.SamtoolsError as error:
-        remedy = "check that the disks have room, and that `samtools view` reads the file"
-        raise InputError("the alignments could not be sorted", remedy, given) from error
-    finally:
-        pysam.set_verbosity(verbosity)

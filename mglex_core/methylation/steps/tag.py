@@ -1,26 +1,23 @@
 """From alignments and the assignments of `dpm` to a BAM file for a genome browser."""
 
+import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from xopen import xopen
 
 from mglex_core.errors import InputError, StrPath
+from mglex_core.io.bam.bgzf import END_MARKER, deflate
 from mglex_core.io.bam.htslib import CramReference
 from mglex_core.io.bam.reader import open_alignments
+from mglex_core.io.bam.writer import index_ending, index_if_sorted, packed_header, sort_alignments
 from mglex_core.io.outputs import Outputs
 from mglex_core.methylation.calling.samples import file_names
 from mglex_core.methylation.formats.clusters import read_assignments
-from mglex_core.methylation.formats.tagged import (
-    CLUSTER_TAG,
-    Tagger,
-    index_ending,
-    packed_header,
-    sort_and_index,
-)
+from mglex_core.methylation.formats.tagged import CLUSTER_TAG, Tagger
 from mglex_core.parallel import DEFAULT_THREADS
 from mglex_core.progress import log, report_progress
 
@@ -46,26 +43,40 @@ def tag_reads(options: TagOptions, outputs: Outputs) -> None:
     reference = None if options.reference is None else CramReference(options.reference, scratch)
     with (
         open_alignments(options.alignments, options.threads, reference) as source,
-        xopen(scratch / "unsorted.gz", "wb", compresslevel=1, threads=0) as sink,
+        (scratch / "tagged.bam").open("wb") as sink,
     ):
-        index, ending = None, index_ending(source.header)
+        ending = index_ending(source.header)
+        index = scratch / f"index{ending}"
         if output.is_file() or not output.exists():
             index = outputs.file(f"{output}{ending}", r"(BAI|CSI)\x01")
         tagger = Tagger.of(options.alignments, source.header, assignments)
         found, text = np.zeros(len(tagger.keys), bool), source.header.text
-        sink.write(packed_header(replace(source.header, text=f"{text.rstrip()}\n@CO\t{_COMMENT}\n".lstrip())))
+        header = replace(source.header, text=f"{text.rstrip()}\n@CO\t{_COMMENT}\n".lstrip())
+        sink.write(deflate(packed_header(header)))
         for records, rows in source.map(tagger):
             sink.write(records)
             found[rows] = True
             report_progress("Tagging reads", int(found.sum()), len(found))
+        sink.write(END_MARKER)
     if len(found) and not found.any():
         problem = f"none of the reads of {options.assignments} is here, such as {assignments['read'][0]!r}"
         raise InputError(problem, "give the alignments that the calls were made from", options.alignments)
-    sort_and_index(scratch / "unsorted.gz", options.alignments, target, index, options.threads)
+    _sort_and_index(scratch / "tagged.bam", text, target, index, options)
     counts = f"{found.sum():,} of {len(found):,}"
     log.info("tagged %s assigned reads; in IGV, group the alignments by the tag %s", counts, CLUSTER_TAG)
     if several := tagger.tags.str.contains(f"^{CLUSTER_TAG}Z\\d+,").sum():
         log.info("reads with the clusters of several regions: %d; --region chooses one", several)
+
+
+def _sort_and_index(tagged: Path, header: str, target: Path, index: Path, options: TagOptions) -> None:
+    """Sorting takes most of a run, so a file that says it is sorted, and can be indexed, stays as it is."""
+    if re.match(r"@HD.*\tSO:coordinate", header) and index_if_sorted(tagged, index):
+        shutil.move(tagged, target)
+        return
+    sort_alignments(tagged, target, options.threads, options.alignments, quick=True)
+    if not index_if_sorted(target, index):
+        remedy = "check that the disks have room, and that `samtools view` reads the file"
+        raise InputError("the alignments could not be indexed", remedy, options.alignments)
 
 
 def _chosen(assignments: pl.DataFrame, options: TagOptions) -> pl.DataFrame:

@@ -1,6 +1,10 @@
+import random
+
 import pysam
 import pytest
 from sam_lines import HEADER, bismark
+
+from mglex_core.io.bam.bgzf import END_MARKER, deflate
 
 COLUMNS = "region\tread\tcluster\tsample\tchrom\n"
 
@@ -53,6 +57,23 @@ def test_reads_are_sorted_and_only_their_clustered_alignments_tagged(tag):
     assert tag(reads, table) == [("b", None), ("c", None), ("b", "1,3"), ("a/2", "2"), ("a/1", None)]
     assert [cluster for _, cluster in tag(reads, table, "--region", "é")] == [None, None, "3", None, None]
     assert tag(reads[1:2], "") == [("b", None)]
+
+
+def test_a_header_that_wrongly_says_sorted_is_not_believed(mglex, write, tmp_path):
+    header = "@HD\tVN:1.6\tSO:coordinate\n" + "".join(
+        line for line in HEADER.splitlines(True) if not line.startswith("@HD")
+    )
+    reads = write("reads.sam", header + bismark("Z.", name="a", start=40) + bismark("Z.", name="b", start=10))
+    table = write("table", COLUMNS + "x\ta\t1\t\tchr1\n")
+    mglex("tag", "--alignments", reads, "--assignments", table, "--output", tmp_path / "out.bam")
+    with pysam.AlignmentFile(tmp_path / "out.bam") as file:
+        assert [read.query_name for read in file.fetch("chr1")] == ["b", "a"]
+
+
+def test_bytes_that_do_not_compress_still_fit_their_members(write):
+    data = random.Random(1).randbytes(200_000)
+    with pysam.BGZFile(str(write("random.gz", deflate(data) + END_MARKER))) as file:
+        assert file.read() == data
 
 
 def test_samples_may_share_read_names(tag):
