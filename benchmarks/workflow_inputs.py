@@ -39,7 +39,8 @@ def make(folder, scale):
         first, second = (bam.with_name(f"{bam.stem}_{mate}.fq.gz") for mate in (1, 2))
         pysam.sort("-n", "-o", str(folder / "by-name"), str(bam))
         pysam.fastq("-1", str(first), "-2", str(second), str(folder / "by-name"))
-    (folder / "methylation.bam").symlink_to(bismark_bam(BISULFITE_READS * scale))
+    for name in ("methylation-2.bam", "methylation.bam"):  # two samples with the same reads
+        (folder / name).symlink_to(bismark_bam(BISULFITE_READS * scale))
 
 
 if __name__ == "__main__":
