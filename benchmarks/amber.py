@@ -1,4 +1,4 @@
-"""`evaluate` beside AMBER on CAMI's low-complexity gold standard and two submissions."""
+"""`evaluate` beside AMBER on CAMI's low-complexity gold standard and two submissions. Needs micromamba."""
 
 import csv
 import subprocess
@@ -30,7 +30,9 @@ def read(path):
 def install_amber():
     folder = SCRATCH / "amber-env"
     if not (folder / "bin" / "amber.py").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        # AMBER pins libraries that have no build for our Python.
+        packages = "-c", "conda-forge", "python=3.11", "pip"
+        subprocess.run(["micromamba", "create", "--quiet", "-y", "-p", folder, *packages], check=True)
         subprocess.run([folder / "bin" / "pip", "install", "--quiet", AMBER], check=True)
     return folder / "bin" / "amber.py"
 

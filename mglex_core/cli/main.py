@@ -63,6 +63,8 @@ def _prepare_process(arguments: Sequence[str]) -> None:
         os.environ[variable] = "1"
     # What libraries log, such as where matplotlib keeps its fonts, is not for our users to mend.
     logging.lastResort = logging.NullHandler()
+    # Nor are errors that they ignore, as pysam does with a name that is not UTF-8 before it refuses it.
+    sys.unraisablehook = lambda _: None
     # Imports make many objects and no garbage; searching them at the start and the end takes 0.1 s.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -2,6 +2,8 @@
 
 import gzip
 import re
+import subprocess
+import sys
 
 import pytest
 from sam_lines import GENOME, HEADER, REFERENCE, bismark, read, vcf
@@ -190,6 +192,16 @@ def test_a_variant_of_either_base_masks_a_cpg(calls, write):
         "mask.dat", vcf((0, "C", "T", "PASS"), (5, "G", "A", "."), (8, "C", "T", "q10"), (12, "C", ".", "."))
     )
     assert calls([bismark("z...z...z...Z.")], "--mask", mask) == [("8,12", "01")]
+
+
+def test_a_vcf_that_is_not_utf8_is_refused_in_one_line(example, write, tmp_path):
+    mask = write("mask.vcf", vcf((0, "C", "T", "caf\xe9")).encode("latin-1"))
+    command = ["calls", "--alignments", example / "methylation.bam", "--mask", mask]
+    run = subprocess.run(
+        [sys.executable, "-m", "mglex_core", *command, "--output", tmp_path / "out"], capture_output=True
+    )
+    (line,) = run.stderr.splitlines()
+    assert b"variant number 1 is damaged" in line
 
 
 def test_alleles(calls, write):
