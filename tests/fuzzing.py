@@ -38,7 +38,7 @@ from mglex_core.metagenome.formats import (
 from mglex_core.methylation.formats import calls, matrix, segments
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "test-data"
-INPUT, OUTPUT = Path("current"), Path("output")
+INPUT, OUTPUT = Path("current"), Path("results", "output")
 EDGE_NUMBERS = [0, 1, 2, 16, 32, 128, 256, 2**31, *(2**bits - 1 for bits in (4, 5, 7, 8, 15, 16, 28, 31, 32))]
 EDGE_CELLS = [
     *b"0 -1 1e400 1e-400 nan inf NA 1,5 1.5 99999999999999999999 2147483648 * . [] {} null true".split(),
@@ -176,7 +176,9 @@ def text_target(*groups):
 
 def run_coverage(path, rng):
     identity = rng.choice([None, 0])
-    api.coverage(alignments=[path], output=OUTPUT, links="links", min_identity=identity, threads=2)
+    api.coverage(
+        alignments=[path], output=OUTPUT, links=OUTPUT.with_name("links"), min_identity=identity, threads=2
+    )
 
 
 def run_calls(path, rng):
@@ -205,7 +207,14 @@ def reads_target():
     def read(path, rng):
         options = rng.choice([{}, {"mates": ["mates"]}, {"split_by": ":"}])
         with patch.object(fastq_files, "BLOCK_SIZE", rng.choice([200, 1 << 16])):
-            api.coverage(contigs="assembly", reads=[path], output=OUTPUT, links="links", threads=2, **options)
+            api.coverage(
+                contigs="assembly",
+                reads=[path],
+                output=OUTPUT,
+                links=OUTPUT.with_name("links"),
+                threads=2,
+                **options,
+            )
 
     seeds = [pair, pair + fastq([bases[:2000]]), fasta([bases[500:600], f"{bases[:300]}\n{bases[300:900]}"])]
     return [(seed.encode(), mutate_text, read) for seed in seeds]
@@ -282,6 +291,9 @@ def run_case(cases, rng):
     """Whether a mutated input was "read" or "refused". Any other end is a fault."""
     original, mutate, read = rng.choice(cases)
     INPUT.write_bytes(mutate(original, rng))
+    # Another tool's result in the output's place would be refused before the input is read.
+    shutil.rmtree(OUTPUT.parent, ignore_errors=True)
+    OUTPUT.parent.mkdir()
     try:
         read(INPUT, rng)
     except api.InputError:
