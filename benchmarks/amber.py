@@ -1,10 +1,9 @@
 """`evaluate` beside AMBER on CAMI's low-complexity gold standard and two submissions. Needs micromamba."""
 
 import csv
-import subprocess
 import sys
 
-from measure import DATA, MGLEX, SCRATCH, measure, print_table
+from measure import DATA, MGLEX, SCRATCH, install_peer, measure, print_table
 
 AMBER = "cami-amber==2.0.8"
 FOLDER = DATA / "formats" / "cami1_low_amber"
@@ -27,16 +26,6 @@ def read(path):
         return list(csv.DictReader(handle, delimiter="\t"))
 
 
-def install_amber():
-    folder = SCRATCH / "amber-env"
-    if not (folder / "bin" / "amber.py").exists():
-        # AMBER pins libraries that have no build for our Python.
-        packages = "-c", "conda-forge", "python=3.11", "pip"
-        subprocess.run(["micromamba", "create", "--quiet", "-y", "-p", folder, *packages], check=True)
-        subprocess.run([folder / "bin" / "pip", "install", "--quiet", AMBER], check=True)
-    return folder / "bin" / "amber.py"
-
-
 def amber_figures(folder, name):
     (summary,) = (row for row in read(folder / "results.tsv") if row["Tool"] == name)
     bins = read(folder / "genome" / name / "metrics_per_bin.tsv")
@@ -53,10 +42,9 @@ def main():
         [FOLDER / "goofy_hypatia_2", FOLDER / "naughty_carson_2"],
     )
     theirs, ours = SCRATCH / "amber", SCRATCH / "evaluate.tsv"
+    amber = install_peer(SCRATCH / "amber-env", "amber.py", "3.11", AMBER)
     costs = {
-        "AMBER, with its figures": measure(
-            install_amber(), "-g", truth, *predictions, "-o", theirs, "--skip_gs"
-        ),
+        "AMBER, with its figures": measure(amber, "-g", truth, *predictions, "-o", theirs, "--skip_gs"),
         "mglex evaluate": measure(
             *MGLEX, "evaluate", "--truth", truth, "--prediction", *predictions, "--output", ours
         ),

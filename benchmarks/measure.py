@@ -45,6 +45,15 @@ def measure(*command, repeats=1):
     return sorted(costs, key=lambda cost: cost.wall)[repeats // 2]
 
 
+def install_peer(folder, program, python, *packages):
+    """The path of a program that needs an older Python than ours, installed on first use by micromamba."""
+    if not (folder / "bin" / program).exists():
+        environment = "-p", folder, "-c", "conda-forge", f"python={python}", "pip"
+        subprocess.run(["micromamba", "create", "--quiet", "-y", *environment], check=True)
+        subprocess.run([folder / "bin" / "pip", "install", "--quiet", *packages], check=True)
+    return folder / "bin" / program
+
+
 def community(name):
     """The contigs, depth table and truth of a public community, unpacked on first use."""
     source, folder = DATA / "communities" / name, SCRATCH / name

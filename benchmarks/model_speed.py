@@ -4,24 +4,13 @@ Both start from tables of k-mer counts and depths. The first run installs that p
 """
 
 import shlex
-import subprocess
 import sys
 
 import polars as pl
-from measure import MGLEX, SCRATCH, community, measure, print_table
+from measure import MGLEX, SCRATCH, community, install_peer, measure, print_table
 from model_accuracy import inputs, read
 
 FOLDER, AUTHORS = SCRATCH / "model-speed", SCRATCH / "mglex-0.2.1"
-
-
-def install():
-    if not (AUTHORS / "bin" / "mglex-cli").exists():
-        subprocess.run(
-            ["micromamba", "create", "-y", "-p", AUTHORS, "-c", "conda-forge", "python=3.6", "pip"],
-            check=True,
-        )
-        packages = ["numpy==1.15.4", "scipy==1.1.0", "docopt", "mglex==0.2.1"]
-        subprocess.run([AUTHORS / "bin" / "pip", "install", *packages], check=True)
 
 
 def write_their_inputs(evidence, truth):
@@ -77,7 +66,7 @@ def in_one_process(steps):
 
 
 def main():
-    install()
+    install_peer(AUTHORS, "mglex-cli", "3.6", "numpy==1.15.4", "scipy==1.1.0", "docopt", "mglex==0.2.1")
     FOLDER.mkdir(parents=True, exist_ok=True)
     evidence, truth = inputs("paper")
     write_their_inputs(evidence, truth)
